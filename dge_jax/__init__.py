@@ -1,0 +1,1 @@
+"""Paraphrasing that a dictionary steers."""

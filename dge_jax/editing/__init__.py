@@ -1,0 +1,1 @@
+"""From a network's candidates to checked, ranked paraphrases."""

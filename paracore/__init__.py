@@ -1,0 +1,1 @@
+"""What generation and identification both stand on."""

@@ -1,0 +1,137 @@
+"""The dispatcher behind `dge` and `pid`.
+
+A job is a module whose docstring is its help (usage and an example), with
+`define_flags(flags)` and `run(flags)`. One that takes positional arguments has
+`run(flags, arguments)` instead. Only the chosen job is imported.
+"""
+
+import importlib
+import importlib.metadata
+import inspect
+import io
+import logging
+import os
+import signal
+import sys
+import textwrap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from types import ModuleType
+
+from absl import flags as absl_flags
+
+from paracore.errors import UserError
+
+_PACKAGES = ("dge_jax", "pid", "paracore")
+_HELP_WIDTH = 110
+
+
+@dataclass(frozen=True)
+class Job:
+    module: str
+    summary: str
+
+
+def require(flags: absl_flags.FlagValues, *names: str) -> None:
+    missing = [f"--{name.replace('_', '-')}" for name in names if not flags[name].value]
+    if missing:
+        raise UserError(f"missing {', '.join(missing)}; see --help")
+
+
+def dispatch(program: str, jobs: Mapping[str, Job], argv: Sequence[str] | None = None) -> int:
+    """Runs the job that `argv` names (one or two words) and returns the exit status."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    _set_up_streams()
+    try:
+        _run(program, jobs, words)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has left, as `| head` does; Python would complain again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (UserError, absl_flags.Error) as error:
+        return _fail(program, str(error), 2)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        return _fail(program, f"{place}{error.strerror or error}", 2)
+    except KeyboardInterrupt:
+        return _fail(program, "interrupted", 128 + signal.SIGINT)
+    return 0
+
+
+def _run(program: str, jobs: Mapping[str, Job], words: list[str]) -> None:
+    name = next((" ".join(words[:n]) for n in (2, 1) if " ".join(words[:n]) in jobs), None)
+    if name is None:
+        if words == ["--version"]:
+            print(f"{program} {importlib.metadata.version('dge-jax')}")
+        elif not words or words[-1] in ("help", "--help", "-h"):
+            print(_overview(program, jobs))
+        else:
+            raise UserError(f"no job {words[0]!r}; choose from {', '.join(jobs)}")
+        return
+    module = importlib.import_module(jobs[name].module)
+    flags = absl_flags.FlagValues()
+    flags.set_gnu_getopt(True)
+    module.define_flags(flags)
+    words = words[len(name.split()) :]
+    end = words.index("--") if "--" in words else len(words)
+    if {"--help", "-h"} & set(words[:end]):
+        print(_help(module, flags))
+        return
+    expanded = flags.read_flags_from_files(words[:end], force_gnu=True)
+    arguments = flags([program, *map(_with_underscores, expanded)])[1:] + words[end + 1 :]
+    if len(inspect.signature(module.run).parameters) > 1:
+        module.run(flags, arguments)
+    elif arguments:
+        raise UserError(f"unexpected argument {arguments[0]!r}; see --help")
+    else:
+        module.run(flags)
+
+
+def _with_underscores(word: str) -> str:
+    if not word.startswith("--"):
+        return word
+    name, equals, value = word[2:].partition("=")
+    name = "no" + name[3:] if name.startswith("no-") else name
+    return f"--{name.replace('-', '_')}{equals}{value}"
+
+
+def _overview(program: str, jobs: Mapping[str, Job]) -> str:
+    rows = [f"  {name:<20}{job.summary}" for name, job in jobs.items()]
+    return "\n".join([f"usage: {program} JOB [FLAGS]", "", *rows, "", f"{program} JOB --help shows a job's flags."])
+
+
+def _help(module: ModuleType, flags: absl_flags.FlagValues) -> str:
+    rows = [inspect.cleandoc(module.__doc__ or ""), ""]
+    for name in flags:
+        flag = flags[name]
+        default = "" if flag.default in (None, "", [], False) else f" [{flag.default}]"
+        text = (flag.help or "").split(";\n    repeat")[0] + default
+        head = f"  --{name.replace('_', '-'):<18} "
+        rows.append(textwrap.fill(text, _HELP_WIDTH, initial_indent=head, subsequent_indent=" " * 23))
+    return "\n".join(rows)
+
+
+class _StderrHandler(logging.Handler):
+    """Looks the stream up for each record, since callers may redirect it."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(record.getMessage(), file=sys.stderr)
+
+
+def _set_up_streams() -> None:
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    for package in _PACKAGES:
+        logger = logging.getLogger(package)
+        if not logger.handlers:
+            logger.addHandler(_StderrHandler())
+        logger.setLevel(logging.INFO)
+    # Without a handler on the root, absl installs one and our lines would appear twice.
+    if not logging.root.handlers:
+        logging.root.addHandler(logging.NullHandler())
+
+
+def _fail(program: str, message: str, status: int) -> int:
+    print(f"{program}: {' '.join(message.splitlines())}", file=sys.stderr)
+    return status

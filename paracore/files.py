@@ -1,0 +1,112 @@
+"""Writing files so that a crash, a full disk or a second job leaves nothing half-written."""
+
+import contextlib
+import fcntl
+import hashlib
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO
+
+from paracore.errors import UserError
+
+PathLike = str | os.PathLike[str]
+
+
+def sha256(path: PathLike) -> str:
+    with Path(path).open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def sidecar(path: PathLike, suffix: str) -> Path:
+    """A hidden name beside `path`, on the same file system so that renaming is atomic."""
+    path = Path(path).resolve()
+    return path.with_name(f".{path.name}.{suffix}")
+
+
+def refuse_overwriting(output: PathLike, inputs: Iterable[PathLike | None]) -> None:
+    """Raises if `output` is one of the inputs, or a folder that holds one."""
+    target = Path(output).resolve()
+    for name in inputs:
+        if name is None or not Path(name).exists():
+            continue
+        if Path(name).resolve().is_relative_to(target) or (target.exists() and target.samefile(name)):
+            raise UserError(f"{output}: writing here would overwrite the input {name}")
+
+
+@contextlib.contextmanager
+def exclusive(path: PathLike) -> Iterator[None]:
+    """Holds the right to write `path`. The kernel releases it however the process ends."""
+    lock = sidecar(path, "lock")
+    lock.parent.mkdir(parents=True, exist_ok=True)
+    with lock.open("a") as stream:
+        try:
+            fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            # The last holder may have removed the file between our open and our lock.
+            held = os.path.samestat(os.fstat(stream.fileno()), lock.stat())
+        except (BlockingIOError, FileNotFoundError):
+            held = False
+        if not held:
+            raise UserError(f"{path}: another job is writing here")
+        try:
+            yield
+        finally:
+            lock.unlink(missing_ok=True)
+
+
+def flush_to_disk(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+@contextlib.contextmanager
+def atomic_file(path: PathLike) -> Iterator[IO[bytes]]:
+    """A binary stream whose content appears at `path` whole or not at all."""
+    if Path(path).is_dir():
+        raise UserError(f"{path}: is a folder; give a file name")
+    if Path(path).exists() and not Path(path).is_file():
+        with Path(path).open("wb") as stream:  # A pipe or device must not be replaced.
+            yield stream
+        return
+    partial = sidecar(path, "partial")
+    with exclusive(path):
+        try:
+            with partial.open("wb") as stream:
+                yield stream
+            flush_to_disk(partial)
+            partial.replace(Path(path).resolve())
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def atomic_folder(path: PathLike) -> Iterator[Path]:
+    """An empty folder that replaces `path` when the block ends without an error."""
+    target = Path(path).resolve()
+    partial, previous = sidecar(path, "partial"), sidecar(path, "previous")
+    with exclusive(path):
+        restore_interrupted_swap(path)
+        for leftover in (partial, previous):
+            shutil.rmtree(leftover, ignore_errors=True)
+        partial.mkdir()
+        try:
+            yield partial
+            for written in partial.rglob("*"):
+                flush_to_disk(written)
+            if target.exists():
+                target.rename(previous)
+            partial.rename(target)
+            shutil.rmtree(previous, ignore_errors=True)
+        finally:
+            shutil.rmtree(partial, ignore_errors=True)
+
+
+def restore_interrupted_swap(path: PathLike) -> None:
+    """Puts the old folder back if its writer died between the two renames of `atomic_folder`."""
+    previous = sidecar(path, "previous")
+    if previous.is_dir() and not Path(path).exists():
+        previous.rename(Path(path).resolve())

@@ -1,0 +1,1 @@
+"""Tokens with offsets, sentences and protected spans."""

@@ -1,0 +1,1 @@
+"""A training loop that knows no model: devices, checkpoints and scalars."""
