@@ -1,0 +1,1 @@
+"""Lexical resources: WordNet and the memory-mapped phrase table."""
