@@ -11,11 +11,13 @@ import inspect
 import io
 import logging
 import os
+import re
 import signal
 import sys
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from types import ModuleType
 
 from absl import flags as absl_flags
@@ -46,8 +48,7 @@ def dispatch(program: str, jobs: Mapping[str, Job], argv: Sequence[str] | None =
         _run(program, jobs, words)
         sys.stdout.flush()
     except BrokenPipeError:
-        # The reader has left, as `| head` does; Python would complain again at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        pass  # The reader has left, as `| head` does.
     except (UserError, absl_flags.Error) as error:
         return _fail(program, str(error), 2)
     except OSError as error:
@@ -55,7 +56,17 @@ def dispatch(program: str, jobs: Mapping[str, Job], argv: Sequence[str] | None =
         return _fail(program, f"{place}{error.strerror or error}", 2)
     except KeyboardInterrupt:
         return _fail(program, "interrupted", 128 + signal.SIGINT)
+    finally:
+        _settle_stdout()
     return 0
+
+
+def _settle_stdout() -> None:
+    """Drops output that has nowhere to go, or Python would complain again at exit."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _run(program: str, jobs: Mapping[str, Job], words: list[str]) -> None:
@@ -77,7 +88,7 @@ def _run(program: str, jobs: Mapping[str, Job], words: list[str]) -> None:
     if {"--help", "-h"} & set(words[:end]):
         print(_help(module, flags))
         return
-    expanded = flags.read_flags_from_files(words[:end], force_gnu=True)
+    expanded = list(_with_flagfiles(words[:end]))
     arguments = flags([program, *map(_with_underscores, expanded)])[1:] + words[end + 1 :]
     if len(inspect.signature(module.run).parameters) > 1:
         module.run(flags, arguments)
@@ -85,6 +96,34 @@ def _run(program: str, jobs: Mapping[str, Job], words: list[str]) -> None:
         raise UserError(f"unexpected argument {arguments[0]!r}; see --help")
     else:
         module.run(flags)
+
+
+def _with_flagfiles(words: Sequence[str], within: tuple[Path, ...] = ()) -> Iterator[str]:
+    """Expands `--flagfile`. absl's reader would take a byte-order mark or `--beam 10` for an argument."""
+    remaining = iter(words)
+    for word in remaining:
+        name, equals, value = word.partition("=")
+        if name not in ("--flagfile", "-flagfile"):
+            yield word
+            continue
+        value = value if equals else next(remaining, "")
+        if not value:
+            raise UserError("--flagfile needs a file")
+        path = Path(value).expanduser()
+        if path.resolve() in within:
+            raise UserError(f"{path}: the flagfile includes itself")
+        yield from _with_flagfiles(list(_flagfile_words(path)), (*within, path.resolve()))
+
+
+def _flagfile_words(path: Path) -> Iterator[str]:
+    from paracore.readers import read_lines
+
+    for number, line in enumerate(map(str.strip, read_lines(path)), 1):
+        if not line or line.startswith(("#", "//")):
+            continue
+        if not line.startswith("-"):
+            raise UserError(f"{path}:{number}: expected a flag, not {line[:40]!r}")
+        yield re.sub(r"^([-\w]+)(\s*=\s*|\s+)", r"\1=", line)
 
 
 def _with_underscores(word: str) -> str:
@@ -97,7 +136,9 @@ def _with_underscores(word: str) -> str:
 
 def _overview(program: str, jobs: Mapping[str, Job]) -> str:
     rows = [f"  {name:<20}{job.summary}" for name, job in jobs.items()]
-    return "\n".join([f"usage: {program} JOB [FLAGS]", "", *rows, "", f"{program} JOB --help shows a job's flags."])
+    return "\n".join(
+        [f"usage: {program} JOB [FLAGS]", "", *rows, "", f"{program} JOB --help shows a job's flags."]
+    )
 
 
 def _help(module: ModuleType, flags: absl_flags.FlagValues) -> str:
@@ -120,6 +161,8 @@ class _StderrHandler(logging.Handler):
 
 def _set_up_streams() -> None:
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    # TensorFlow only feeds data here, and announces oneDNN whatever the log level.
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     for package in _PACKAGES:

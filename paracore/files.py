@@ -1,6 +1,7 @@
 """Writing files so that a crash, a full disk or a second job leaves nothing half-written."""
 
 import contextlib
+import errno
 import fcntl
 import hashlib
 import os
@@ -55,6 +56,17 @@ def exclusive(path: PathLike) -> Iterator[None]:
             lock.unlink(missing_ok=True)
 
 
+@contextlib.contextmanager
+def _naming_a_full_disk(path: PathLike) -> Iterator[None]:
+    """A failed write names no file, or a hidden one; the user knows it as `path`."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            error.filename = os.fspath(path)
+        raise
+
+
 def flush_to_disk(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
@@ -69,15 +81,18 @@ def atomic_file(path: PathLike) -> Iterator[IO[bytes]]:
     if Path(path).is_dir():
         raise UserError(f"{path}: is a folder; give a file name")
     if Path(path).exists() and not Path(path).is_file():
-        with Path(path).open("wb") as stream:  # A pipe or device must not be replaced.
+        # A pipe or device must not be replaced.
+        with _naming_a_full_disk(path), Path(path).open("wb") as stream:
             yield stream
         return
     partial = sidecar(path, "partial")
-    with exclusive(path):
+    with _naming_a_full_disk(path), exclusive(path):
         try:
             with partial.open("wb") as stream:
                 yield stream
             flush_to_disk(partial)
+            if Path(path).exists():
+                shutil.copymode(path, partial)
             partial.replace(Path(path).resolve())
         finally:
             partial.unlink(missing_ok=True)
@@ -87,8 +102,12 @@ def atomic_file(path: PathLike) -> Iterator[IO[bytes]]:
 def atomic_folder(path: PathLike) -> Iterator[Path]:
     """An empty folder that replaces `path` when the block ends without an error."""
     target = Path(path).resolve()
+    if target.exists() and not target.is_dir():
+        raise UserError(f"{path}: is a file; give a folder")
+    if Path.cwd().is_relative_to(target):
+        raise UserError(f"{path}: the current folder cannot be replaced; name a new folder inside it")
     partial, previous = sidecar(path, "partial"), sidecar(path, "previous")
-    with exclusive(path):
+    with _naming_a_full_disk(path), exclusive(path):
         restore_interrupted_swap(path)
         for leftover in (partial, previous):
             shutil.rmtree(leftover, ignore_errors=True)
@@ -96,12 +115,14 @@ def atomic_folder(path: PathLike) -> Iterator[Path]:
         try:
             yield partial
             for written in partial.rglob("*"):
-                flush_to_disk(written)
+                if not written.is_symlink():
+                    flush_to_disk(written)
             if target.exists():
                 target.rename(previous)
             partial.rename(target)
             shutil.rmtree(previous, ignore_errors=True)
         finally:
+            restore_interrupted_swap(path)
             shutil.rmtree(partial, ignore_errors=True)
 
 

@@ -26,7 +26,7 @@ PPDB_RELATIONS = (
 _PPDB_SEPARATOR = " ||| "
 _PPDB_SCORE = re.compile(r"PPDB2\.0Score=(\S+)")
 _NONTERMINAL = re.compile(r"\[[^\s\]]+,\d\]")
-# PPDB writes some bytes as `\xc3\xa9`, and its tokeniser turned those into `\ xc3 \ xa9`.
+# Escaped bytes, as in `caf\xc3\xa9`. Once a tokeniser has split them, the word is lost.
 _ESCAPED_BYTES = re.compile(r"(?:\\+x[0-9a-f]{2})+")
 _BROKEN_ESCAPE = re.compile(r"\\ *x[0-9a-f]{2}")
 _TREEBANK_BRACKETS = {"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "-lcb-": "{", "-rcb-": "}"}

@@ -117,7 +117,8 @@ def _unpack(head: bytes, stream: Any, name: str, stack: contextlib.ExitStack) ->
     if not head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return None
     if not (isinstance(stream, io.BufferedReader) and stream.seekable()):
-        stream = stack.enter_context(tempfile.TemporaryFile())  # A zip's index is at its end.
+        # A zip's index is at its end.
+        stream = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         shutil.copyfileobj(whole, stream)
     archive = stack.enter_context(zipfile.ZipFile(stream))
     try:
