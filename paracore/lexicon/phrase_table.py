@@ -29,18 +29,18 @@ def _single_spaced(text: str) -> str:
 class PhraseTable:
     """Entries are ordered by phrase, then by falling score, then by paraphrase.
 
-    `strings` numbers both sides alphabetically; the entries of string `i` are `starts[i]:starts[i + 1]`.
+    `strings` numbers both sides alphabetically. The entries of string `i` are `starts[i]:starts[i + 1]`,
+    and entry `j` gives `strings[targets[j]]` the score `scores[j]`.
     """
 
     def __init__(self, arrays: Arrays) -> None:
         self.arrays = arrays
         self.strings = StringPool(arrays, "string")
-        self.starts = arrays["entry_starts"]
         # The most words on either side of an entry.
         self.max_words = int(arrays["max_words"][0])
-        self._starts = self.starts.data
-        self._targets = arrays["entry_paraphrases"].data
-        self._scores = arrays["entry_scores"].data
+        self.starts = arrays["entry_starts"].data
+        self.targets = arrays["entry_paraphrases"].data
+        self.scores = arrays["entry_scores"].data
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.arrays,)  # Memoryviews cannot be sent to a worker process.
@@ -77,10 +77,10 @@ class PhraseTable:
         return cls(_pack(strings, pairs[useful], np.asarray(scores)[useful]))
 
     def __len__(self) -> int:
-        return len(self._scores)
+        return len(self.scores)
 
     def __iter__(self) -> Iterator[tuple[str, str, float]]:
-        for number in np.flatnonzero(np.diff(self.starts)).tolist():
+        for number in np.flatnonzero(np.diff(np.asarray(self.starts))).tolist():
             phrase = self.strings[number]
             yield from ((phrase, paraphrase, score) for paraphrase, score in self._paraphrases_of(number))
 
@@ -90,8 +90,8 @@ class PhraseTable:
         return [] if number is None else self._paraphrases_of(number)
 
     def _paraphrases_of(self, number: int) -> list[tuple[str, float]]:
-        entries = range(self._starts[number], self._starts[number + 1])
-        return [(self.strings[self._targets[entry]], self._scores[entry]) for entry in entries]
+        entries = range(self.starts[number], self.starts[number + 1])
+        return [(self.strings[self.targets[entry]], self.scores[entry]) for entry in entries]
 
 
 def _pack(strings: list[str], pairs: np.ndarray, scores: np.ndarray) -> Arrays:
