@@ -1,11 +1,12 @@
 """Corpus BLEU as sacreBLEU counts it, and the scores that tell a paraphrase from a copy."""
 
+import functools
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from paracore.errors import UserError
-from paracore.metrics.statistics import Statistics, check_aligned, percentage, ratio
+from paracore.metrics.statistics import Statistics, check_aligned, count_references, percentage, ratio
 
 ORDER = 4
 IBLEU_ALPHA = 0.8
@@ -51,9 +52,7 @@ def bleu_statistics(
 
     check_aligned(hypotheses=hypotheses, references=references)
     count = count_references(references)
-    # Only counts are read from it; without `effective_order` it logs advice for each sentence.
-    metric = sacrebleu.BLEU(lowercase=True, tokenize=tokenize, effective_order=True)
-    scores = map(metric.sentence_score, hypotheses, references)
+    scores = map(_counter(tokenize).sentence_score, hypotheses, references)
     rows = np.array([(s.sys_len, s.ref_len, *s.counts, *s.totals) for s in scores], dtype=float)
     signature = f"nrefs:{count}|case:lc|eff:no|tok:{tokenize}|smooth:exp|version:{sacrebleu.__version__}"
     return Statistics(rows, _bleu, signature)
@@ -61,19 +60,17 @@ def bleu_statistics(
 
 def split_words(texts: Sequence[str], tokenize: str = "13a") -> list[list[str]]:
     """The lower-case tokens that BLEU counts."""
-    import sacrebleu
-
-    tokenizer = sacrebleu.BLEU(tokenize=tokenize).tokenizer
+    tokenizer = _counter(tokenize).tokenizer
     return [tokenizer(text.lower().rstrip()).split() for text in texts]
 
 
-def count_references(references: Sequence[Sequence[object]]) -> str:
-    """The `nrefs` of a signature. Raises if a sentence has no list of references."""
-    for number, group in enumerate(references, 1):
-        if isinstance(group, str) or not group:
-            raise UserError(f"sentence {number}: give its references as a list of one or more")
-    counts = {len(group) for group in references}
-    return str(counts.pop()) if len(counts) == 1 else "var"
+@functools.cache
+def _counter(tokenize: str) -> Any:
+    """Shared, since its tokeniser remembers the texts that it has split."""
+    import sacrebleu
+
+    # Only counts are read from it; without `effective_order` it logs advice for each sentence.
+    return sacrebleu.BLEU(lowercase=True, tokenize=tokenize, effective_order=True)
 
 
 def _bleu(totals: np.ndarray) -> np.ndarray:

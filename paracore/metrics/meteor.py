@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from paracore.metrics.bleu import count_references
 from paracore.metrics.links import (
     EXACT,
     FUNCTION_WORDS,
@@ -18,7 +17,7 @@ from paracore.metrics.links import (
     phrase_links,
     snowball_stem,
 )
-from paracore.metrics.statistics import Statistics, check_aligned
+from paracore.metrics.statistics import Statistics, check_aligned, count_references
 
 if TYPE_CHECKING:
     from paracore.lexicon.phrase_table import PhraseTable
@@ -93,8 +92,8 @@ def _count(
     links = find_links(hypothesis, reference, wordnet, table, stem)
     if table is not None:
         links += [
-            (h, h_end, r, r_end, *rest)
-            for r, r_end, h, h_end, *rest in phrase_links(reference, hypothesis, table)
+            (h, h_end, r, r_end, stage, score)
+            for r, r_end, h, h_end, stage, score in phrase_links(reference, hypothesis, table)
         ]
     h_matched = r_matched = 0.0
     words = chunks = 0

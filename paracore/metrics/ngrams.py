@@ -31,7 +31,7 @@ def nist(hypothesis: Words, reference: Words, order: int = 5) -> float:
         return 0.0
     total = 0.0
     for n in range(1, min(order, len(words)) + 1):
-        counts, contexts = ngrams(other, n), ngrams(other, n - 1) if n > 1 else {(): len(other)}
+        counts, contexts = ngrams(other, n), ngrams(other, n - 1)
         shared = shared_ngrams(words, other, n).items()
         information = sum(times * math.log2(contexts[gram[:-1]] / counts[gram]) for gram, times in shared)
         total += information / (len(words) - n + 1)
@@ -45,7 +45,8 @@ def brevity_penalty(hypothesis: Words, reference: Words) -> float:
 # The caches hold one pair, which callers score by several metrics and in both directions.
 @functools.lru_cache(64)
 def ngrams(words: tuple[str, ...], n: int) -> Counter[tuple[str, ...]]:
-    return Counter(zip(*[words[start:] for start in range(n)], strict=False))
+    """The empty n-gram, which is the context of every word, occurs once for each."""
+    return Counter(zip(*[words[start:] for start in range(n)], strict=False) if n else {(): len(words)})
 
 
 @functools.lru_cache(64)

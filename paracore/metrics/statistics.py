@@ -1,6 +1,6 @@
 """The form that corpus metrics share."""
 
-from collections.abc import Callable, Sized
+from collections.abc import Callable, Sequence, Sized
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,3 +42,12 @@ def check_aligned(**columns: Sized) -> None:
         raise UserError(f"lengths differ: {counts}")
     if lengths == {0}:
         raise UserError("there is nothing to score")
+
+
+def count_references(references: Sequence[Sequence[object]]) -> str:
+    """The `nrefs` of a signature. Raises if a sentence has no list of references."""
+    for number, group in enumerate(references, 1):
+        if isinstance(group, str) or not group:
+            raise UserError(f"sentence {number}: give its references as a list of one or more")
+    counts = {len(group) for group in references}
+    return str(counts.pop()) if len(counts) == 1 else "var"

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from paracore.metrics.bleu import count_references
 from paracore.metrics.links import Words, check_length
 from paracore.metrics.shifts import MAX_BLOCK, MAX_TRIALS, Alignment, Block, propose, shifted
-from paracore.metrics.statistics import Statistics, check_aligned, ratio
+from paracore.metrics.statistics import Statistics, check_aligned, count_references, ratio
 
 # One column of the distance table, a bit for each word of the reference: where the value rises and
 # falls going down, where it equals its diagonal neighbour, and where it exceeds its left neighbour.
