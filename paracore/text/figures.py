@@ -10,7 +10,8 @@ _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _DIGITS = r"\d++(?:[.,:/–'’\u202f-]\d++)*+"
 _SCALE = "(?:hundred|thousand|million|billion|trillion|lakh|crore|dozen)s?"
 _COUNT = (
-    "(?:zero|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen"
+    "(?:zero|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
+    "|(?:thir|four|fif|six|seven|eigh|nine)teen"
     f"|(?:twen|thir|for|fif|six|seven|eigh|nine)t(?:y|ies|ieth)|{_SCALE})"
 )
 _ORDINAL = (
@@ -18,9 +19,10 @@ _ORDINAL = (
 )
 _CURRENCY = r"(?:(?:US|[ACR])?[$€£¥₹₩₽]|(?:USD|EUR|GBP|INR|[Rr]s\.?) ?)"
 _UNIT = (
-    "(?:per ?cent|percentage points?|(?:dollar|euro|pound|rupee|cent|(?:milli)?second|minute|hour|day|week|month"
-    "|year|mile|(?:kilo|centi|milli)?(?:met(?:er|re)|gram|lit(?:er|re))|ton(?:ne)?|degree|(?:kilo|mega|giga)?byte)s?"
-    "|inch(?:es)?|feet|foot|yen|usd|eur|gbp|inr|rs|[kmgt]i?b(?:ps)?|[kmg]?hz|[kmg]wh?|[kcm]m|[km]g|ml|ms|lbs?|oz|mph)"
+    "(?:per ?cent|percentage points?|(?:dollar|euro|pound|rupee|cent|(?:milli)?second|minute|hour|day"
+    "|week|month|year|mile|(?:kilo|centi|milli)?(?:met(?:er|re)|gram|lit(?:er|re))|ton(?:ne)?|degree"
+    "|(?:kilo|mega|giga)?byte)s?|inch(?:es)?|feet|foot|yen|usd|eur|gbp|inr|rs"
+    "|[kmgt]i?b(?:ps)?|[kmg]?hz|[kmg]wh?|[kcm]m|[km]g|ml|ms|lbs?|oz|mph)"
 )
 # "One" and "first" are mostly not numbers ("how does one", "at first"), so they count only in company.
 _SPELLED = rf"(?i:(?:{_COUNT}|one(?=[ -](?:{_SCALE}|{_UNIT}|{_ORDINAL})\b))(?:[ -](?:{_COUNT}|one)\b){{0,8}})"
@@ -29,11 +31,18 @@ _FIGURES = {
         rf"\b(?:{_MONTH}\.? {_DAY}(?:, \d{{4}})?|{_DAY} (?:of )?{_MONTH}(?:,? \d{{4}})?|{_MONTH} \d{{4}}"
         r"|\d{4}-\d\d-\d\d(?:T[\d:]{5,8}Z?)?|\d\d?/\d\d?/\d{2,4})\b"
     ),
-    "time": r"\b\d\d?(?:(?:[:.]\d\d){0,2} ?(?i:[ap]\.m\.|[ap]m\b)|(?::\d\d){1,2}\b)(?: (?:UTC|GMT|[A-Z]{1,3}T)\b)?",
-    "version": r"\b(?:[vV]\d++(?:\.(?:\d++|x))*+|\d++\.(?:\d++\.\d++|(?:\d++\.)?x\b)(?:\.\d++)*+)(?:[-+]\w++(?:\.\d++)?)?",
+    "time": (
+        r"\b\d\d?(?:(?:[:.]\d\d){0,2} ?(?i:[ap]\.m\.|[ap]m\b)|(?::\d\d){1,2}\b)"
+        r"(?: (?:UTC|GMT|[A-Z]{1,3}T)\b)?"
+    ),
+    "version": (
+        r"\b(?:[vV]\d++(?:\.(?:\d++|x))*+|\d++\.(?:\d++\.\d++|(?:\d++\.)?x\b)(?:\.\d++)*+)"
+        r"(?:[-+]\w++(?:\.\d++)?)?"
+    ),
     "amount": (
         rf"(?<!\w)[-−+]?{_CURRENCY}{_DIGITS}(?: {_SCALE}\b)?"
-        rf"|(?<!\w)(?:[-−+]?{_DIGITS}(?: {_SCALE})?|{_SPELLED})(?: ?(?:[%€£¢]|\$(?!\w)|°[CF]?)|[ -]?(?i:{_UNIT})\b)"
+        rf"|(?<!\w)(?:[-−+]?{_DIGITS}(?: {_SCALE})?|{_SPELLED})"
+        rf"(?: ?(?:[%€£¢]|\$(?!\w)|°[CF]?)|[ -]?(?i:{_UNIT})\b)"
     ),
     "number": (
         rf"(?<!\w)(?:\+\d{{1,3}} )?\(\d{{3}}\) {_DIGITS}|(?<!\w)\+\d++(?: {_DIGITS})++"

@@ -31,8 +31,8 @@ _ADDRESS = r"""(?:[^\s<>"“”`()\[\].,;:!?'’*…]++|[.,;:!?'*]++(?=[\w/#%=&]
 _SEGMENT = r"(?:[\w*~@%$+{}-]++|\.++(?=[\w/\\*]))++"
 _DOMAINS = "com|org|net|edu|gov|io|dev|ai|app|info|co|uk|de|in|eu|ca|au|me|tv"
 _EXTENSIONS = (
-    "txt|md|rst|pdf|docx?|xlsx?|pptx?|[ct]sv|jsonl?|ya?ml|toml|ini|cfg|conf|xml|html?|css|[jt]sx?|py|rb|go|rs|"
-    "java|cpp|[ch]|sh|sql|log|lock|env|exe|dll|zip|tar|gz|png|jpe?g|gif|svg|mp[34]"
+    "txt|md|rst|pdf|docx?|xlsx?|pptx?|[ct]sv|jsonl?|ya?ml|toml|ini|cfg|conf|xml|html?|css|[jt]sx?|py|rb|go|"
+    "rs|java|cpp|[ch]|sh|sql|log|lock|env|exe|dll|zip|tar|gz|png|jpe?g|gif|svg|mp[34]"
 )
 _LITERALS = {
     "code": r"(?<!`)(?P<ticks>`++)(?s:.){1,2000}?(?<!`)(?P=ticks)(?!`)",
@@ -57,7 +57,8 @@ _LITERALS = {
     ),
     "code_": (
         r"(?<![\w-])--?[A-Za-z][\w-]*+(?:=(?:[^\s.,;!?)]++|[.,]\w)++)?|(?<![\w@#])[@#][A-Za-z_][\w-]*+"
-        rf"|(?<![\w.])(?<!::)[A-Za-z_]\w*+(?:(?:\.|::)[A-Za-z_]\w*+)*+(?!\(e?s\)){_ARGUMENTS}(?<![a-z ]{{12}}\))"
+        rf"|(?<![\w.])(?<!::)[A-Za-z_]\w*+(?:(?:\.|::)[A-Za-z_]\w*+)*+(?!\(e?s\))"
+        rf"{_ARGUMENTS}(?<![a-z ]{{12}}\))"
         r"|(?<![\w.])[A-Za-z_]\w*+=[\w/-]++(?:\.\w++)*+|(?<![\w.])\.[A-Za-z]\w++"
         r"|(?<![\w.])(?<!::)[A-Za-z_]\w++(?:(?:\.(?=[a-z_]\w)|::)\w++)++"
         r"|(?<!\w)(?!_[^\W_]++(?:_(?!\w)|\ ))(?=[^\W_]*+_++[^\W_])\w++"

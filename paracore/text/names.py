@@ -10,8 +10,8 @@ from paracore.text.tokens import Token, tokenize
 
 # Names that hold punctuation, which the tokeniser takes apart.
 _PUNCTUATED = re.compile(
-    r"(?<![\w.])(?:(?:[A-Z][a-z]?\.){2,8}|[A-Z]\.[A-Z][A-Za-z]{0,4}\b|[A-Z]{1,4}&[A-Z]{1,4}\b|[A-Za-z]\+\+|[A-Za-z]#"
-    r"|(?:Mrs?|Ms|Dr|Prof|St|Mt|Gov|Sen|Gen|[A-HJ-Z])\.(?= [A-Z]))"
+    r"(?<![\w.])(?:(?:[A-Z][a-z]?\.){2,8}|[A-Z]\.[A-Z][A-Za-z]{0,4}\b|[A-Z]{1,4}&[A-Z]{1,4}\b"
+    r"|[A-Za-z]\+\+|[A-Za-z]#|(?:Mrs?|Ms|Dr|Prof|St|Mt|Gov|Sen|Gen|[A-HJ-Z])\.(?= [A-Z]))"
 )
 _JOINT = re.compile(r"[ \xa0](?:(?:&|de|del|da|van|von|der|bin|al) )?|-")
 _OPENS_CLAUSE = re.compile(r"""(?:[:;.?!|] ["“‘'(]?|\s["“‘'(]|[.?!]|[-–—] )\Z""")

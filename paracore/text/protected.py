@@ -32,9 +32,9 @@ def merge_spans(text: str, spans: Iterable[Span]) -> list[Span]:
 def protected_spans(text: str, is_common: Callable[[str], bool] | None = None) -> list[Span]:
     """Sorted, disjoint spans that begin and end where tokens do.
 
-    The kinds are code, placeholder, markup, url, email, path, date, time, version, amount, number, symbol (other
-    scripts and emoji) and name. A sentence's first word is a name unless a small built-in list, or `is_common` given
-    its lower-case key, knows it as an ordinary word.
+    The kinds are code, placeholder, markup, url, email, path, date, time, version, amount, number, symbol
+    (other scripts and emoji) and name. A sentence's first word is a name unless a small built-in list, or
+    `is_common` given its lower-case key, knows it as an ordinary word.
     """
     literals = literal_spans(text)
     figures = figure_spans(blank_out(text, literals))

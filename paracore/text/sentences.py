@@ -38,7 +38,7 @@ def _ends_sentence(text: str, start: int, mark: re.Match[str]) -> bool:
 
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:
-    """The (start, end) of each sentence. Only white space lies outside them; a blank line always parts two."""
+    """The (start, end) of each sentence. Only white space lies outside them, and a blank line ends one."""
     links = [span for span in ornament_spans(text) if text[span.start] in "!["]
     masked = blank_out(text, links, "#")
     masked = blank_out(masked, literal_spans(masked), "#")
