@@ -87,6 +87,8 @@ def _recipe(flags: absl_flags.FlagValues, by_ids: bool) -> Recipe:
 
 def _build_tfds(flags: absl_flags.FlagValues, recipe: Recipe, id_files: dict[str, str]) -> dict[str, Any]:
     import_extra("tensorflow", "train")
+    if not sys.stderr.isatty():
+        import_extra("tensorflow_datasets", "train").disable_progress_bar()
     builders = import_extra("dge_jax.data.tfds_builders", "train").BUILDERS
     with exclusive(flags.output), contextlib.redirect_stdout(sys.stderr):
         builder = builders[flags.preset](

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from paracore.errors import UserError
 from paracore.readers.options import NONE
 
-LABELS = {
-    **dict.fromkeys(("1", "1.0", "1,0", "1.00", "yes", "y", "true", "t", "paraphrase", "duplicate"), True),
-    **dict.fromkeys(("0", "0.0", "0,0", "0.00", "no", "n", "false", "f"), False),
+_LABELS = {
+    **dict.fromkeys(("1", "yes", "y", "true", "t", "paraphrase", "duplicate"), True),
+    **dict.fromkeys(("0", "no", "n", "false", "f"), False),
 }
-MISSING = ("", "na", "n/a", "nan", "null", "none")
+MISSING = ("", "-", "na", "n/a", "nan", "null", "none")
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 _NUMBERED_REFERENCE = re.compile(r"(ref|reference|target|paraphrase)\d+")
 
@@ -100,6 +100,11 @@ def number(cell: str) -> float | None:
     return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
 
 
+def label(cell: str) -> bool | None:
+    word = cell.lower()
+    return _LABELS[word] if word in _LABELS else {0.0: False, 1.0: True, None: None}.get(number(cell))
+
+
 def _called(names: Sequence[str], aliases: str) -> list[str]:
     return [name for alias in aliases.split() for name in names if plain(name) == alias]
 
@@ -155,25 +160,24 @@ def content_kind(cells: Sequence[str]) -> str:
     filled = [cell for cell in cells if cell.lower() not in MISSING]
     if not filled:
         return "empty"
-    if all(cell.lower() in LABELS for cell in filled):
+    if sum(label(cell) is not None for cell in filled) > 0.8 * len(filled):
         return "label"
     if sum(number(cell) is not None for cell in filled) > 0.8 * len(filled):
         return "number"
     return "sentence" if sum(" " in cell for cell in filled) > len(filled) / 2 else "word"
 
 
-def by_content(content: dict[str, list[str]], schema: Schema) -> Columns | None:
+def by_content(content: dict[str, list[str]], schema: Schema, header: bool) -> Columns | None:
     """The only reading that the cells allow, for a table whose header says nothing."""
     kinds = {name: content_kind(cells) for name, cells in content.items()}
 
     def of(*wanted: str) -> list[str]:
         return [name for name, kind in kinds.items() if kind in wanted]
 
-    texts = of("sentence")
-    if len(texts) < schema.width or schema is ENTRIES:
-        texts = of("sentence", "word")
-    if len(texts) < schema.width:
-        texts = of("sentence", "word", "number", "label")
+    texts = of("sentence", "word") if schema is ENTRIES else of("sentence")
+    # Under a header that does not name them, short values are more likely codes than text.
+    for wider in () if header else (of("sentence", "word"), of("sentence", "word", "number", "label")):
+        texts = wider if len(texts) < schema.width else texts
     if len(texts) != schema.width:
         return None
     if schema.width == 1:

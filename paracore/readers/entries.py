@@ -1,36 +1,21 @@
 """Dictionary and glossary entries from PPDB packs, Meteor's table, other tables and JSON."""
 
-import functools
+import itertools
 import math
-import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
-from paracore.errors import UserError
 from paracore.files import PathLike
 from paracore.readers.columns import ENTRIES, MISSING, number
-from paracore.readers.lines import BadLine, Source
+from paracore.readers.lines import Source
 from paracore.readers.options import ReadOptions
-from paracore.readers.records import read_records, second_texts, text_of
+from paracore.readers.ppdb import is_ppdb, ppdb_rows
+from paracore.readers.records import second_texts, text_of
 from paracore.readers.skips import Skips
+from paracore.readers.structured import read_records
 
-PPDB_RELATIONS = (
-    "Equivalence",
-    "ForwardEntailment",
-    "ReverseEntailment",
-    "OtherRelated",
-    "Independent",
-    "Exclusion",
-)
-_PPDB_SEPARATOR = " ||| "
-_PPDB_SCORE = re.compile(r"PPDB2\.0Score=(\S+)")
-_NONTERMINAL = re.compile(r"\[[^\s\]]+,\d\]")
-# Escaped bytes, as in `caf\xc3\xa9`. Once a tokeniser has split them, the word is lost.
-_ESCAPED_BYTES = re.compile(r"(?:\\+x[0-9a-f]{2})+")
-_BROKEN_ESCAPE = re.compile(r"\\ *x[0-9a-f]{2}")
-_TREEBANK_BRACKETS = {"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "-lcb-": "{", "-rcb-": "}"}
-_TREEBANK_BRACKET = re.compile("|".join(_TREEBANK_BRACKETS))
+_ALL_BUT_SPACES = bytes(set(range(256)) - set(b" \n"))
 
 
 class Entry(NamedTuple):
@@ -51,9 +36,6 @@ def read_entries(
 
     `relations` applies to PPDB 2.0 alone. A glossary is read with `max_words=None`.
     """
-    known = {relation.lower() for relation in PPDB_RELATIONS}
-    if unknown := [relation for relation in relations if relation.lower() not in known]:
-        raise UserError(f"PPDB has no relation {unknown[0]!r}; choose from {', '.join(PPDB_RELATIONS)}")
     source = Source(path, options)
     skips, kept = Skips(source.name, skipped), 0
     limit = math.inf if max_words is None else max_words
@@ -62,8 +44,9 @@ def read_entries(
             kept += len(block)
             yield from block
     else:
-        rows = _ppdb_rows(source, relations, skips) if _is_ppdb(source) else _table_rows(source, skips)
-        for line, entry in rows:
+        rows = ppdb_rows(source, relations, skips) if is_ppdb(source) else _table_rows(source, skips)
+        for line, phrase, paraphrase, score in rows:
+            entry = Entry(phrase, paraphrase, score)
             if cause := _unusable(entry, limit):
                 skips.add(cause, line)
             else:
@@ -78,101 +61,57 @@ def _unusable(entry: Entry, max_words: float) -> str | None:
 
 
 def _is_meteor(source: Source) -> bool:
-    lines = source.head[:-1] if len(source.head) > 3 else source.head  # The last may be cut or empty.
-    while lines and not lines[-1]:
-        lines = lines[:-1]
-    return (
-        not source.options.separator
-        and len(lines) >= 3
-        and all("," not in line and number(line.strip()) is not None for line in lines[::3])
-    )
+    openings = [line.strip() for line in source.head if line.strip()][:-1:3]  # The last may be cut.
+    return not source.options.separator and bool(openings) and all(map(_is_probability, openings[:2]))
+
+
+def _is_probability(line: str) -> bool:
+    value = None if "," in line else number(line)
+    return value is not None and math.isfinite(value)
 
 
 def _meteor_blocks(source: Source, max_words: float, skips: Skips) -> Iterator[list[Entry]]:
-    """Records of three lines: probability, phrase, paraphrase. Five million want no loop in Python."""
-    make = functools.partial(tuple.__new__, Entry)
-    first, left = 1, list[str]()
+    """Records of three lines: probability, phrase, paraphrase."""
+    first, record = 1, list[str]()
     for block in source.blocks(strict=True):
-        lines = left + block
-        end = len(lines)
-        while end and not lines[end - 1]:  # Blank lines may end the file.
-            end -= 1
-        end -= end % 3
-        lines, left = lines[:end], lines[end:]
-        if len(left) > 1000:
-            raise source.error(first + end, "expected a probability, a phrase and a paraphrase")
-        entries = list(
-            map(make, zip(lines[1::3], lines[2::3], _probabilities(source, lines, first), strict=True))
-        )
-        spaces = max(map(str.count, lines, [" "] * end), default=0)
-        if spaces >= max_words or not all(lines):
-            causes = [_unusable(entry, max_words) for entry in entries]
-            for index, cause in enumerate(causes):
-                if cause:
-                    skips.add(cause, first + 3 * index)
-            entries = [entry for entry, cause in zip(entries, causes, strict=True) if not cause]
-        yield entries
-        first += end
-    if any(left):
-        raise source.error(first, "the last record is cut short: it needs three lines")
-
-
-def _probabilities(source: Source, lines: list[str], first: int) -> list[float]:
-    try:
-        values = list(map(float, lines[::3]))
-        if math.isfinite(sum(values)):
-            return values
-    except ValueError:
-        pass
-    at = next((at for at in range(0, len(lines), 3) if number(lines[at].replace(",", "?")) is None), 0)
-    raise source.error(first + at, f"expected the probability that opens a record, not {lines[at][:40]!r}")
-
-
-def _is_ppdb(source: Source) -> bool:
-    rows = (line for line in source.head if line.startswith("["))
-    return not source.options.separator and any(line.count(_PPDB_SEPARATOR) >= 3 for line in rows)
-
-
-def _ppdb_rows(source: Source, relations: Collection[str], skips: Skips) -> Iterator[tuple[int, Entry]]:
-    """`[LHS] ||| phrase ||| paraphrase ||| features ||| alignment`, and in 2.0 `||| relation`."""
-    known = {relation.lower() for relation in PPDB_RELATIONS}
-    wanted = {relation.lower() for relation in relations}
-    for line_number, line in enumerate(source.lines(strict=False), 1):
-        fields = line.split(_PPDB_SEPARATOR)
-        if not 4 <= len(fields) <= 6:
-            blank = "malformed" if line.strip() else "blank"
-            skips.add(line.problem if isinstance(line, BadLine) else blank, line_number)
-            continue
-        relation = fields[5].strip().lower() if len(fields) == 6 else None
-        if _NONTERMINAL.search(fields[1]) or _NONTERMINAL.search(fields[2]):
-            skips.add("syntactic_rule", line_number)
-        elif relation is not None and relation not in wanted:
-            skips.add("other_relation" if relation in known else "malformed", line_number)
-        elif (score := _PPDB_SCORE.search(fields[3])) and relation is None:
-            skips.add("malformed", line_number)  # A 2.0 row that was cut before its relation.
+        lines = record + block
+        entries = _tidy_meteor_entries(lines, max_words)
+        if entries is not None:
+            record = lines[3 * len(entries) :]
         else:
-            phrase, paraphrase = _ppdb_text(fields[1]), _ppdb_text(fields[2])
-            if phrase is None or paraphrase is None:
-                skips.add("escaped_bytes", line_number)
-            else:
-                yield line_number, Entry(phrase, paraphrase, number(score[1]) if score else None)
+            entries = []
+            for line_number, line in enumerate(map(str.strip, block), first):
+                record += [line] if line else []
+                if record and not _is_probability(record[0]):
+                    raise source.error(line_number, f"expected a probability, not {record[0][:40]!r}")
+                if len(record) == 3:
+                    entry, record = Entry(record[1], record[2], float(record[0])), []
+                    if cause := _unusable(entry, max_words):
+                        skips.add(cause, line_number - 2)
+                    else:
+                        entries.append(entry)
+        yield entries
+        first += len(block)
+    if record:
+        raise source.error(first - 1, "the last record is cut short: it needs three lines")
 
 
-def _ppdb_text(phrase: str) -> str | None:
-    """The phrase as it is written in text, or None if its escapes cannot be undone."""
-    if "\\" in phrase:
-        try:
-            phrase = _ESCAPED_BYTES.sub(
-                lambda run: bytes.fromhex(re.sub(r"\\+x", "", run[0])).decode(), phrase
-            )
-        except UnicodeDecodeError:
-            return None
-        if _BROKEN_ESCAPE.search(phrase):
-            return None
-    return _TREEBANK_BRACKET.sub(lambda name: _TREEBANK_BRACKETS[name[0]], phrase).strip()
+def _tidy_meteor_entries(lines: list[str], max_words: float) -> list[Entry] | None:
+    """The whole records with no loop in Python, as there are five million; None if a line needs care."""
+    text = "\n".join(lines).encode()
+    if not all(lines) or b" \n" in text or b"\n " in text or b"\t" in text or text.strip() != text:
+        return None
+    if max_words < len(text) and b" " * int(max_words) in text.translate(None, _ALL_BUT_SPACES):
+        return None
+    try:
+        scores = list(map(float, lines[::3]))
+    except ValueError:
+        return None
+    records = zip(lines[1::3], lines[2::3], scores, strict=False)
+    return list(map(tuple.__new__, itertools.repeat(Entry), records)) if math.isfinite(sum(scores)) else None
 
 
-def _table_rows(source: Source, skips: Skips) -> Iterator[tuple[int, Entry]]:
+def _table_rows(source: Source, skips: Skips) -> Iterator[tuple[int, str, str, float | None]]:
     for values, columns, line, problem in read_records(source, ENTRIES, skips):
         if columns is None:
             skips.add(problem or "blank", line)
@@ -183,7 +122,7 @@ def _table_rows(source: Source, skips: Skips) -> Iterator[tuple[int, Entry]]:
             if phrase is None or paraphrase is None:
                 skips.add("not_text", line)
             else:
-                yield line, Entry(phrase.strip(), paraphrase.strip(), score)
+                yield line, phrase.strip(), paraphrase.strip(), score
 
 
 def _score(value: Any, source: Source, line: int) -> float | None:

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from paracore.readers.cells import Row, detect_quoting, split_rows
-from paracore.readers.columns import ENTRIES, LABELS, Schema, candidates, chosen, content_kind, number, plain
+from paracore.readers.columns import ENTRIES, Schema, candidates, chosen, content_kind, label, number, plain
 from paracore.readers.lines import HEAD_LINES, Source
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
 _SEPARATORS = ("\t", ";", ",", "|")
 # The separator of a one-column table: no line holds it, so commas stay in the text.
 ONE_COLUMN = "\x1f"
+_MAX_TITLE_ROWS = 5
 _NAME = re.compile(r"[^\W\d][\w#()/ -]{0,39}|#[\w ]*|")
 
 
@@ -42,14 +43,10 @@ def find_header(source: Source, lines: Sequence[str], schema: Schema) -> Layout 
     found = []
     for separator in _separators(source):
         quoting, rows = _rows(source, lines, separator)
-        for above, row in zip([None, *rows], rows[:HEAD_LINES], strict=False):
+        for index, row in enumerate(rows[:HEAD_LINES]):
             if not (chosen(row.cells, schema, wanted) if named else candidates(row.cells, schema)):
                 continue
-            # Among other entries, `old,new` is an entry; and among other sentences `Text` is one.
-            alike = above is not None and above.filled == row.filled and above.line == row.line - 1
-            if alike and schema is ENTRIES and not named and "paraphrase" not in map(plain, row.cells):
-                continue
-            if row.filled == 1 and above is not None and above is not rows[0]:
+            if not named and _is_data(row, rows[:index], schema):
                 continue
             only = separator if len(row.cells) > 1 else ONE_COLUMN
             found.append(Layout(only, quoting, row.line, True, len(row.cells)))
@@ -57,10 +54,20 @@ def find_header(source: Source, lines: Sequence[str], schema: Schema) -> Layout 
     return min(found, key=lambda layout: (layout.start, -layout.width), default=None)
 
 
+def _is_data(row: Row, above: Sequence[Row], schema: Schema) -> bool:
+    """Among other entries, `old,new` is an entry; and among other sentences `Text` is one."""
+    if row.filled == 1:
+        return len(above) > 1 or not all(map(_NAME.fullmatch, row.cells))
+    if schema is not ENTRIES or "paraphrase" in map(plain, row.cells):
+        return False
+    entries = [other for other in above if other.filled > 1]
+    return len(entries) > 1 or any(other.line == row.line - 1 for other in entries)
+
+
 def shows_a_table(source: Source, schema: Schema) -> bool:
     """Whether a file that might be plain sentences is beyond doubt a table.
 
-    It takes a header of bare names, one of them known, and rows that all fit it. Prose puts a
+    It takes a header of bare names, one of them known, and rows that fit it. Prose puts a
     space after its commas, so `Text, please` is no header.
     """
     layout = find_header(source, source.head, schema)
@@ -68,15 +75,15 @@ def shows_a_table(source: Source, schema: Schema) -> bool:
         return False
     _, rows = _rows(source, source.head, layout.separator)
     header, *body = [row for row in rows if row.line >= layout.start]
+    if not all(map(_NAME.fullmatch, header.cells)) or len(rows) - len(body) > _MAX_TITLE_ROWS + 1:
+        return False
+    # Not all: the head may end in the middle of a row, and a bad row is no reason to stop.
+    fitting = 2 * sum(len(row.cells) == layout.width for row in body) >= len(body)
     if layout.separator == "\t":
-        return all(map(_NAME.fullmatch, header.cells))
-    # The head may end in the middle of a row.
-    fitting = sum(len(row.cells) == layout.width for row in body)
-    return (
-        f"{layout.separator} " not in source.head[layout.start - 1]
-        and all(map(_NAME.fullmatch, header.cells))
-        and fitting >= max(1, 0.6 * len(body))
-    )
+        return fitting and (bool(body) or header is rows[0])
+    table = source.head[layout.start - 1 :]
+    spaced = re.search(rf"{re.escape(layout.separator)}\s", table[0])
+    return fitting and bool(body) and not spaced and not _mostly_prose(table[1:], layout.separator)
 
 
 def guess_layout(source: Source, lines: Sequence[str], schema: Schema) -> Layout:
@@ -99,8 +106,7 @@ def guess_layout(source: Source, lines: Sequence[str], schema: Schema) -> Layout
         _, separator, quoting, width, rows = max(options, key=lambda option: option[0])
         # A title fills one cell. A last column, such as a score, may be there in some rows only.
         rows = rows[next(index for index, row in enumerate(rows) if row.filled > 1) :]
-        if separator == "\t" or (schema is ENTRIES and any(_ends_in_score(row, width) for row in rows)):
-            width += any(_ends_in_score(row, width) for row in rows)
+        width += schema is ENTRIES and any(_ends_in_score(row, width) for row in rows)
     elif schema.width == 1:
         separator, width = ONE_COLUMN, 1
         quoting, rows = _rows(source, lines, separator)
@@ -120,7 +126,8 @@ def _ends_in_score(row: Row, width: int) -> bool:
 def _mostly_prose(lines: Sequence[str], separator: str) -> bool:
     """Whether most lines have the separator only as punctuation, with a space after it."""
     holding = [line for line in lines if separator in line]
-    tight = re.compile(rf'{separator}(?! |\d{{3}}\b|" |$)|"{separator} "')
+    mark = re.escape(separator)
+    tight = re.compile(rf'{mark}(?!\s|\d{{3}}\b|"\s|$)|"{mark} "|^\d+{mark}')
     return 2 * sum(bool(tight.search(line)) for line in holding) < len(holding)
 
 
@@ -132,7 +139,7 @@ def _looks_like_header(rows: Sequence[Row], schema: Schema) -> bool:
         (name, content_kind([row.cells[index] for row in rows[1:] if index < len(row.cells)]))
         for index, name in enumerate(rows[0].cells)
     ]
-    if any(name and kind in ("number", "label") and name.lower() not in LABELS for name, kind in kinds):
+    if any(name and kind in ("number", "label") and label(name) is None for name, kind in kinds):
         return True
     over_sentences = [name for name, kind in kinds if kind == "sentence"]
     return schema is not ENTRIES and bool(over_sentences) and not any(" " in name for name in over_sentences)

@@ -22,6 +22,7 @@ PROBLEMS = {
     "bad_encoding": "the line holds bytes that are not text in the file's encoding; see --encoding",
     "bad_json": "the line is not a JSON record",
     "bad_row": "the row has more cells than the table has columns; see --separator and --quoting",
+    "bad_rule": "the line does not have the five fields of PPDB 1.0 or the six of 2.0",
     "missing_column": "the record lacks a column that is needed; see --columns",
     "not_text": "the value is not text; see --columns",
 }

@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 
 from paracore.errors import UserError
 from paracore.files import PathLike
-from paracore.readers.columns import LABELS, MISSING, PAIRS, Columns
+from paracore.readers.columns import MISSING, PAIRS, Columns, label
 from paracore.readers.lines import Source, read_lines
 from paracore.readers.options import ReadOptions
-from paracore.readers.records import Record, read_records, second_texts, text_of
+from paracore.readers.records import Record, second_texts, text_of
 from paracore.readers.skips import Skips
 from paracore.readers.streams import STDIN, display_name
+from paracore.readers.structured import read_records
 from paracore.readers.tfds import TFDS_PREFIX, tfds_records
 
 
@@ -81,14 +82,14 @@ def _pair(record: Record, name: str) -> Pair | None:
     if a is None or None in seconds:
         return Pair("", "", None, ("",), columns.rest(values), line, "not_text")
     references = tuple(filter(None, seconds)) or ("",)
-    label = None if columns.extra is None else _label(values[columns.extra], name, line)
-    return Pair(a, references[0], label, references, columns.rest(values), line)
+    truth = None if columns.extra is None else _label(values[columns.extra], name, line)
+    return Pair(a, references[0], truth, references, columns.rest(values), line)
 
 
 def _label(value: Any, name: str, line: int) -> bool | None:
     word = str(value).strip().lower()
-    if word in LABELS or word in MISSING:
-        return LABELS.get(word)
+    if (truth := label(word)) is not None or word in MISSING:
+        return truth
     raise UserError(
         f"{name}:{line}: the label {str(value)[:40]!r} is not 1/0, yes/no or true/false; "
         "name another column, or none, with --columns=A,B,LABEL"

@@ -6,11 +6,13 @@ from typing import Any, NamedTuple
 
 from paracore.files import PathLike
 from paracore.readers.columns import SENTENCES
+from paracore.readers.json_records import json_form
 from paracore.readers.layouts import TABLE_SUFFIXES, shows_a_table
 from paracore.readers.lines import HEAD_LINES, PROBLEMS, BadLine, Source
 from paracore.readers.options import NONE, ReadOptions
-from paracore.readers.records import json_form, read_records, text_of
+from paracore.readers.records import text_of
 from paracore.readers.skips import Skips
+from paracore.readers.structured import read_records
 
 
 class Sentence(NamedTuple):

@@ -17,11 +17,11 @@ class Skips:
         self._counts: Counter[str] = Counter()
         self._first_line: dict[str, int] = {}
 
-    def add(self, cause: str, line: int, count: int = 1) -> None:
-        self._counts[cause] += count
+    def add(self, cause: str, line: int) -> None:
+        self._counts[cause] += 1
         self._first_line.setdefault(cause, line)
         if self._total is not None:
-            self._total[cause] += count
+            self._total[cause] += 1
 
     def report(self, kept: int, what: str) -> None:
         """Logs the counts. A file of nothing but unreadable records is an error instead."""

@@ -101,7 +101,7 @@ def _read_head(stream: Any) -> bytes:
     head = b""
     while len(head) < 1024 and (more := stream.read1(CHUNK_BYTES)):
         head += more
-        if head.endswith(b"\n") and head.isascii() and not head.startswith((b"BZh", b"PK\x03")):
+        if head.endswith(b"\n") and b"\x00" not in head and not head.startswith(b"BZh"):
             break  # Plain lines: a slow pipe is not kept waiting.
     return head
 
