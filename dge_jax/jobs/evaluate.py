@@ -6,6 +6,7 @@ import json
 import logging
 import operator
 import os
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -147,7 +148,7 @@ def _read_references(path: PathLike, options: ReadOptions, config: ScoringConfig
         )
     if lines := [pair.line for pair in pairs if not pair.b.strip()]:
         logger.warning("%s:%d: %d sentences have only an empty reference", name, lines[0], len(lines))
-    return pairs
+    return [p._replace(a=_composed(p.a), references=tuple(map(_composed, p.references))) for p in pairs]
 
 
 def _read_output(
@@ -163,16 +164,17 @@ def _read_output(
     for (number, text), pair in zip(lines, pairs, strict=False):
         if is_records:
             source, best = _parse_record(text, f"{name}:{number}")
-            if source.split() != pair.a.split():
+            if _composed(source).split() != pair.a.split():
                 raise UserError(
                     f"{name}:{number}: the source is {_shown(source)}, "
                     f"but {references}:{pair.line} has {_shown(pair.a)}"
                 )
             text, abstentions = source if best is None else best, abstentions + (best is None)
         _check_length(text, f"{name}:{number}", config)
-        texts.append(text)
+        texts.append(_composed(text))
     if len(lines) != len(pairs):
-        raise UserError(f"{name} has {len(lines)} hypotheses, but {references} has {len(pairs)} sources")
+        kind = "records" if is_records else "plain lines"
+        raise UserError(f"{name} has {len(lines)} {kind}, but {references} has {len(pairs)} sources")
     return _Output(texts, abstentions)
 
 
@@ -190,6 +192,11 @@ def _parse_record(line: str, place: str) -> tuple[str, str | None]:
     raise UserError(
         f'{place}: expected plain lines, or records of dge decode with "source" and "paraphrases"'
     )
+
+
+def _composed(text: str) -> str:
+    """An accent may be saved as part of its letter or after it."""
+    return unicodedata.normalize("NFC", text)
 
 
 def _shown(text: str) -> str:

@@ -90,6 +90,12 @@ def test_files_saved_in_other_ways_score_the_same(report, monkeypatch):
     assert report("--references=sources,first,second") == expected
 
 
+def test_decomposed_accents_equal_composed_ones(report):
+    write("pairs.tsv", ["source\ttarget", "Is the cafe\u0301 shut?\tHas the caf\u00e9 closed?"])
+    write("out.txt", [record("Is the caf\u00e9 shut?", "Has the cafe\u0301 closed?")])
+    assert report("--references=pairs.tsv")["bleu"] == pytest.approx(100)
+
+
 def test_a_blank_line_is_an_empty_hypothesis(report):
     full = report()
     write("out.txt", ["", HYPOTHESES[1], ""])
@@ -149,9 +155,9 @@ def test_the_table_shows_the_records_figures_and_the_missing_stages(report, caps
 @pytest.mark.parametrize(
     ("flag", "content", "message"),
     [
-        ("hypotheses", HYPOTHESES[:2], "bad has 2 hypotheses, but test.jsonl has 3 sources"),
-        ("baseline", [*HYPOTHESES, "", "More."], "bad has 5 hypotheses"),
-        ("hypotheses", [], "bad has 0 hypotheses"),
+        ("hypotheses", HYPOTHESES[:2], "bad has 2 plain lines, but test.jsonl has 3 sources"),
+        ("baseline", [*HYPOTHESES, "", "More."], "bad has 5 plain lines"),
+        ("hypotheses", [], "bad has 0 plain lines"),
         (
             "hypotheses",
             [record(SOURCES[0]), record(SOURCES[2])],
