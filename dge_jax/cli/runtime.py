@@ -1,0 +1,69 @@
+"""Process-wide JAX settings, which a command may change and a library may not."""
+
+import ctypes
+import os
+import platform
+from pathlib import Path
+
+import jax
+from absl import flags as absl_flags
+
+from paracore.errors import UserError
+from paracore.training import parallel
+
+
+# mallopt's parameters: never trim the heap, never map a block on its own, and keep one arena.
+_MALLOC_SETTINGS = {-1: 2**31 - 1, -4: 0, -8: 1}
+# With more, the threads would queue for that one arena.
+_FEW_CORES = 16
+
+
+def start(flags: absl_flags.FlagValues) -> None:
+    """Call before the first use of a device."""
+    _keep_freed_memory()
+    _cache_compilations()
+    if "hosts" in flags:
+        _join_hosts(flags)
+
+
+def _keep_freed_memory() -> None:
+    """XLA frees its scratch space after every step, and glibc would fault it in again page by page."""
+    if platform.libc_ver()[0] == "glibc" and (os.cpu_count() or 1) <= _FEW_CORES:
+        for parameter, value in _MALLOC_SETTINGS.items():
+            ctypes.CDLL(None).mallopt(parameter, value)
+
+
+def _cache_compilations() -> None:
+    """Lets a second start skip XLA. JAX's own environment variables take precedence."""
+    if not jax.config.values["jax_compilation_cache_dir"]:
+        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "dge-jax" / "compiled"
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError:
+            return  # A read-only home costs time, nothing more.
+        jax.config.update("jax_compilation_cache_dir", str(folder))
+    # The defaults pass over programs as small as ours.
+    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+    jax.config.update("jax_persistent_cache_min_entry_size_bytes", -1)
+
+
+def define_host_flags(flags: absl_flags.FlagValues) -> None:
+    absl_flags.DEFINE_string(
+        "hosts", None, "Join other hosts: auto (Slurm, TPU VMs), or COORDINATOR:PORT,I/N.", flag_values=flags
+    )
+
+
+def _join_hosts(flags: absl_flags.FlagValues) -> None:
+    if flags.hosts == "auto":
+        parallel.join_hosts(None, None, None)
+    elif flags.hosts:
+        coordinator, _, share = flags.hosts.rpartition(",")
+        index, count = parse_share("--hosts=COORDINATOR:PORT,I/N", share if coordinator else "")
+        parallel.join_hosts(coordinator, count, index)
+
+
+def parse_share(usage: str, text: str) -> tuple[int, int]:
+    index, _, count = text.partition("/")
+    if not (index.isdecimal() and count.isdecimal() and int(index) < int(count)):
+        raise UserError(f"write {usage}, with I from 0 to N-1")
+    return int(index), int(count)

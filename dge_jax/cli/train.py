@@ -1,0 +1,59 @@
+"""usage: dge train --train F... --dev F --dictionary F... --workdir D [--preset P] [--steps N] [--seed N]
+
+Trains a generator on all devices. The same command again resumes it. Every setting of a preset has
+a flag, listed by --helpfull. Prints the best checkpoint's dev scores.
+
+example: dge train --preset=small --train=train.tsv --dev=dev.tsv --dictionary=terms.tsv --workdir=run
+"""
+
+import json
+from pathlib import Path
+
+from absl import flags as absl_flags
+
+from dge_jax.cli import runtime
+from dge_jax.cli.settings import define_settings, given_settings
+from dge_jax.data.config import DataConfig
+from dge_jax.jobs.presets import PRESETS, Preset
+from dge_jax.jobs.setup import Sources
+from dge_jax.jobs.train import train
+from dge_jax.model.config import ModelConfig
+from dge_jax.model.generator import load_generator
+from paracore.command import require
+from paracore.reader_flags import define_reader_flags, read_options
+from paracore.training import parallel
+from paracore.training.config import LoopConfig
+
+_CONFIGS = (LoopConfig, ModelConfig, DataConfig)
+ADVANCED = {
+    name for config in _CONFIGS for name in config.__dataclass_fields__
+} - {"steps", "seed", "batch_size", "learning_rate"}
+
+
+def define_flags(flags: absl_flags.FlagValues) -> None:
+    absl_flags.DEFINE_multi_string("train", [], "Training pairs; repeat for several files.", flag_values=flags)
+    absl_flags.DEFINE_string("dev", None, "Pairs that choose the best checkpoint.", flag_values=flags)
+    absl_flags.DEFINE_multi_string("dictionary", [], "A dictionary file or compiled folder.", flag_values=flags)
+    absl_flags.DEFINE_string("workdir", None, "Folder for checkpoints and curves.", flag_values=flags)
+    absl_flags.DEFINE_enum("preset", "small", list(PRESETS), "The network and its recipe.", flag_values=flags)
+    absl_flags.DEFINE_string("init", None, "Fine-tune this model: fast, or a folder.", flag_values=flags)
+    absl_flags.DEFINE_multi_string("text", [], "Running text for substitution examples.", flag_values=flags)
+    absl_flags.DEFINE_integer(
+        "text_sentences", Sources.text_sentences, "Sentences taken from each --text.", 1, flag_values=flags
+    )
+    for config in _CONFIGS:
+        define_settings(flags, config, defaults=False)
+    runtime.define_host_flags(flags)
+    define_reader_flags(flags)
+
+
+def run(flags: absl_flags.FlagValues) -> None:
+    require(flags, "train", "dev", "workdir")
+    runtime.start(flags)
+    preset, initial = PRESETS[flags.preset], load_generator(flags.init) if flags.init else None
+    if initial:
+        preset = Preset(initial.config, initial.preprocessor.config, preset.loop)
+    sources = Sources(flags.train, flags.dev, flags.dictionary, flags.text, flags.text_sentences, read_options(flags))
+    best = train(preset.changed(given_settings(flags, *_CONFIGS)), sources, Path(flags.workdir), initial)
+    if parallel.is_leader():
+        print(json.dumps(best))

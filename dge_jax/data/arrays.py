@@ -1,0 +1,139 @@
+"""Examples as padded arrays.
+
+Axis names, here and in the model: `batch`; `source` and `target` positions; `entries` (the paper's M);
+`packed`, the tokens of one side of all entries end to end; `keys`, which is source then packed;
+`queries`, target positions in training and beams in a search; `embed`, `hidden` and `vocab` widths.
+"""
+
+import itertools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from jaxtyping import Bool, Int
+
+from dge_jax.data.config import DataConfig
+from dge_jax.data.examples import Example, Hint
+from dge_jax.data.vocabulary import BOS, EOS, Vocabulary
+
+CONTEXT = 3
+
+
+class Entries(NamedTuple):
+    """`*_entry` gives the entry that each packed token belongs to, counted from 1; 0 is padding."""
+
+    old: Int[np.ndarray, "batch packed"]
+    old_entry: Int[np.ndarray, "batch packed"]
+    new: Int[np.ndarray, "batch packed"]
+    new_entry: Int[np.ndarray, "batch packed"]
+
+
+class Steering(NamedTuple):
+    tag: Int[np.ndarray, " batch"]
+    marked: Bool[np.ndarray, "batch keys"]
+    # The source position where each packed token's entry stands, counted from 1; 0 is nowhere.
+    anchor: Int[np.ndarray, "batch packed"]
+    # The tokens before each key, nearest last, once the marked entries have been applied.
+    preceding: Int[np.ndarray, "batch keys context"]
+    # How often each key's token occurs before it in that same text.
+    earlier: Int[np.ndarray, "batch keys"]
+
+
+class Inputs(NamedTuple):
+    source: Int[np.ndarray, "batch source"]
+    entries: Entries | None
+    steering: Steering | None
+
+
+class Batch(NamedTuple):
+    inputs: Inputs
+    target: Int[np.ndarray, "batch target"]
+
+
+def bucket(length: int, ladder: Sequence[int]) -> int:
+    return next(size for size in ladder if size >= length)
+
+
+def length_of(words: Sequence[str], vocabulary: Vocabulary) -> int:
+    """Tokens, with the end of sentence."""
+    return len(vocabulary.encode(words)) + 1
+
+
+def fitting_hints(hints: Sequence[Hint], vocabulary: Vocabulary, config: DataConfig) -> list[Hint]:
+    """The best hints, in order, that fit the room a sentence has for them."""
+    kept: list[Hint] = []
+    old_used = new_used = 0
+    for hint in hints:
+        old, new = len(vocabulary.encode(hint.old)), len(vocabulary.encode(hint.new))
+        if len(kept) < config.entries and max(old_used + old, new_used + new) <= config.entry_tokens:
+            kept.append(hint)
+            old_used, new_used = old_used + old, new_used + new
+    return kept
+
+
+def to_batch(
+    examples: Sequence[Example], vocabulary: Vocabulary, config: DataConfig, rows: int, widths: tuple[int, int]
+) -> Batch:
+    """`widths` are the source's and the target's. Rows past the examples are padding and add no loss."""
+
+    def blank(*shape: int) -> np.ndarray:
+        return np.zeros((rows, *shape), np.int32)
+
+    packed, keys = config.entry_tokens, widths[0] + config.entry_tokens
+    source, target = blank(widths[0]), blank(widths[1])
+    source[:, 0] = EOS
+    entries = Entries(*(blank(packed) for _ in Entries._fields)) if config.entries else None
+    steering = None
+    if config.steering:
+        steering = Steering(blank(), blank(keys).astype(bool), blank(packed), blank(keys, CONTEXT), blank(keys))
+    for row, example in enumerate(examples):
+        _put(source[row], [*vocabulary.encode(example.source), EOS])
+        _put(target[row], [*vocabulary.encode(example.target), EOS])
+        hints = fitting_hints(example.hints, vocabulary, config)
+        if entries:
+            _pack([hint.old for hint in hints], vocabulary, entries.old[row], entries.old_entry[row])
+            _pack([hint.new for hint in hints], vocabulary, entries.new[row], entries.new_entry[row])
+        if steering:
+            steering.tag[row] = example.tag
+            _steer(example.source, hints, vocabulary, Steering(*(array[row] for array in steering)))
+    return Batch(Inputs(source, entries, steering), target)
+
+
+def _put(row: np.ndarray, values: Sequence[int]) -> None:
+    row[: len(values)] = values
+
+
+def _pack(phrases: Sequence[Sequence[str]], vocabulary: Vocabulary, ids: np.ndarray, owner: np.ndarray) -> None:
+    spelled = [vocabulary.encode(phrase) for phrase in phrases]
+    _put(ids, [token for phrase in spelled for token in phrase])
+    _put(owner, [number for number, phrase in enumerate(spelled, 1) for _ in phrase])
+
+
+def _steer(words: Sequence[str], hints: Sequence[Hint], vocabulary: Vocabulary, row: Steering) -> None:
+    spelled = [*map(vocabulary.encode_word, words), (EOS,)]
+    offsets = [0, *itertools.accumulate(map(len, spelled))]
+    marks = {hint.start: hint for hint in hints if hint.marked and hint.start is not None}
+
+    def describe(key: int, tokens: Sequence[int], before: list[int], marked: bool) -> None:
+        before = before.copy()
+        for at, token in enumerate(tokens, key):
+            row.preceding[at], row.earlier[at], row.marked[at] = before[-CONTEXT:], before.count(token), marked
+            before.append(token)
+
+    edited, prefixes, marked_until = [BOS] * CONTEXT, [], 0
+    for at, tokens in enumerate(spelled):
+        prefixes.append(edited)
+        if at in marks:
+            marked_until = at + len(marks[at].old)
+        describe(offsets[at], tokens, edited, at < marked_until)
+        if at in marks:
+            edited = edited + vocabulary.encode(marks[at].new)
+        elif at >= marked_until:
+            edited = [*edited, *tokens]
+
+    used, first_packed = 0, len(row.marked) - len(row.anchor)
+    for hint in hints:
+        new = vocabulary.encode(hint.new)
+        describe(first_packed + used, new, [0] * CONTEXT if hint.start is None else prefixes[hint.start], hint.marked)
+        row.anchor[used : used + len(new)] = 0 if hint.start is None else offsets[hint.start] + 1
+        used += len(new)

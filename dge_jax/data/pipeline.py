@@ -1,0 +1,77 @@
+"""The tf.data pipeline. A batch depends on its step alone, so resuming needs no iterator state."""
+
+import contextlib
+import functools
+import random
+from collections.abc import Iterator
+
+import jax
+import numpy as np
+
+from dge_jax.data.arrays import Batch, to_batch
+from dge_jax.data.lessons import lesson_for
+from dge_jax.data.preprocessor import Preprocessor
+from dge_jax.data.store import Store
+from paracore.errors import import_extra
+
+# Each width is compiled once: finer steps waste less padding and more compile time.
+WIDTHS = (10, 13, 16, 20, 25, 32, 44, 64, 96, 128, 192, 256)
+_PREFETCHED = 8
+
+
+class Schedule:
+    """Each epoch deals every example once into batches of one length bucket, in a seeded order."""
+
+    def __init__(self, lengths: np.ndarray, batch_size: int, seed: int) -> None:
+        self._buckets = np.searchsorted(WIDTHS, lengths)
+        self._batch_size, self._seed = batch_size, seed
+        self._epoch = functools.lru_cache(maxsize=1)(self._deal)
+        self.steps_per_epoch = len(self._epoch(0))
+
+    def __getitem__(self, step: int) -> tuple[np.ndarray, int]:
+        """The rows of a step's batch, and their width."""
+        epoch, place = divmod(step, self.steps_per_epoch)
+        rows = self._epoch(epoch)[place]
+        return rows, WIDTHS[self._buckets[rows].max()]
+
+    def _deal(self, epoch: int) -> list[np.ndarray]:
+        rng = np.random.default_rng([self._seed, epoch])
+        order = rng.permutation(len(self._buckets))
+        # Cut after sorting, so a bucket's remainder joins the next one and only the last batch is short.
+        order = order[np.argsort(self._buckets[order], kind="stable")]
+        batches = np.split(order, range(self._batch_size, len(order), self._batch_size))
+        return [batches[number] for number in rng.permutation(len(batches))]
+
+
+class Batches:
+    """`share` is this host's rows of each batch; it reads, and retrieves for, no others."""
+
+    def __init__(self, store: Store, preprocessor: Preprocessor, batch_size: int, seed: int, share: range) -> None:
+        self.schedule = Schedule(store.lengths, batch_size, seed)
+        self._store, self._preprocessor, self._seed, self._share = store, preprocessor, seed, share
+        self._lesson = lesson_for(preprocessor)
+
+    def at(self, step: int) -> Batch:
+        rows, width = self.schedule[step]
+        examples = [
+            self._lesson(*self._store[row], width, random.Random(f"{self._seed} {step} {row}"))
+            for row in rows[self._share.start : self._share.stop].tolist()
+        ]
+        preprocessor = self._preprocessor
+        return to_batch(examples, preprocessor.vocabulary, preprocessor.config, len(self._share), (width, width))
+
+    @contextlib.contextmanager
+    def stream(self, steps: range) -> Iterator[Iterator[Batch]]:
+        tf = import_extra("tensorflow", "train")
+        tf.config.set_visible_devices([], "GPU")  # Its memory is JAX's.
+        leaves, structure = jax.tree.flatten(self.at(0))
+        types = [tf.as_dtype(leaf.dtype) for leaf in leaves]
+        dataset = tf.data.Dataset.range(steps.start, steps.stop).map(
+            lambda step: tuple(tf.numpy_function(lambda n: jax.tree.leaves(self.at(int(n))), [step], types))
+        )
+        # A live prefetching iterator hangs Python at exit, so this list alone may hold it.
+        holder = [dataset.prefetch(_PREFETCHED).as_numpy_iterator()]
+        try:
+            yield (jax.tree.unflatten(structure, next(holder[0])) for _ in steps)
+        finally:
+            holder.clear()

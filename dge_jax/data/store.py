@@ -1,0 +1,58 @@
+"""The training examples on disk, memory-mapped so that a host reads only the rows that it trains on."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from dge_jax.data.arrays import length_of
+from dge_jax.data.preprocessor import Preprocessor
+from paracore.errors import UserError
+
+_NO_TARGET = -1
+# Room for the longer phrases that a substitution example puts in its source.
+_SUBSTITUTION_ROOM = 2
+_log = logging.getLogger(__name__)
+
+
+def write_store(folder: Path, pairs: Sequence[tuple[str, str]], running: Sequence[str], preprocessor: Preprocessor) -> None:
+    config, vocabulary = preprocessor.config, preprocessor.vocabulary
+    numbers: dict[str, int] = {}
+
+    def number(text: str) -> int:
+        return numbers.setdefault(text, len(numbers))
+
+    rows = np.array([*((number(a), number(b)) for a, b in pairs), *((number(a), _NO_TARGET) for a in running)])
+    sentence_lengths = np.array([length_of(vocabulary.words(text), vocabulary) for text in numbers])
+    paired = rows[:, 1] != _NO_TARGET
+    first, second = sentence_lengths[rows.T]
+    lengths = np.where(paired, np.maximum(first, second), first + _SUBSTITUTION_ROOM)
+    fits = lengths <= config.max_length
+    if not fits.all():
+        _log.warning("skipped %d of %d examples longer than --max-length=%d tokens", (~fits).sum(), len(fits), config.max_length)
+    if not (fits & paired).any():
+        raise UserError(f"no training pair is at most --max-length={config.max_length} tokens long")
+    table = np.column_stack([rows, lengths])[fits]
+    if config.both_directions:
+        table = np.concatenate([table, table[paired[fits]][:, [1, 0, 2]]])
+    encoded = [text.encode(errors="replace") for text in numbers]
+    folder.mkdir()
+    np.save(folder / "text.npy", np.frombuffer(b"".join(encoded), np.uint8))
+    np.save(folder / "offsets.npy", np.cumsum([0, *map(len, encoded)]))
+    np.save(folder / "rows.npy", table[:, :2].astype(np.int32))
+    np.save(folder / "lengths.npy", table[:, 2].astype(np.int16))
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self._text, self._offsets, self._rows, self.lengths = (
+            np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in ("text", "offsets", "rows", "lengths")
+        )
+
+    def __getitem__(self, row: int) -> tuple[str, str | None]:
+        source, target = self._rows[row].tolist()
+        return self._sentence(source), None if target == _NO_TARGET else self._sentence(target)
+
+    def _sentence(self, number: int) -> str:
+        return self._text[self._offsets[number] : self._offsets[number + 1]].tobytes().decode()

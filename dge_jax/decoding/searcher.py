@@ -1,0 +1,132 @@
+"""Runs a generator's network on examples, in batches of few shapes.
+
+An example's padded shape depends on that example alone, and every batch has the same number of rows,
+so its result is the same whatever else is decoded with it.
+"""
+
+import collections
+import functools
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import jax
+import numpy as np
+
+from dge_jax.data.arrays import Batch, Inputs, bucket, length_of, to_batch
+from dge_jax.data.config import MAX_TOKENS
+from dge_jax.data.examples import Example, Words
+from dge_jax.data.vocabulary import BOS, EOS, PAD
+from dge_jax.decoding.beam import IMPOSSIBLE, Hypotheses, Shape, beam_search, normalized
+from dge_jax.decoding.constraints import Constraints, RuleArrays, Rules, Spelled, rule_arrays
+from dge_jax.model.blueprint import Params
+from dge_jax.model.dropout import Dropout
+from dge_jax.model.generator import Generator
+from dge_jax.model.network import Scored
+from paracore.errors import UserError
+from paracore.settings import check_ranges, setting
+from paracore.training import parallel
+
+MAX_BEAM = 128
+_WIDTHS = (24, 64, MAX_TOKENS, 2 * MAX_TOKENS)
+
+
+@dataclass(frozen=True)
+class SearchOptions:
+    beam: int = setting(10, "Hypotheses kept at each step; 1 is greedy.", 1, MAX_BEAM)
+    length_penalty: float = setting(1.0, "Higher favours longer outputs; 0 ranks by probability.", 0, 4)
+    shortlist: int = setting(0, "Score only this many frequent tokens and the sentence's own; 0 scores all.", 0)
+    batch_size: int = setting(8, "Sentences searched together on each device.", 1, 4096)
+
+    def __post_init__(self) -> None:
+        check_ranges(self)
+        if 0 < self.shortlist < 2 * MAX_BEAM:
+            raise UserError(f"shortlist must be 0 or at least {2 * MAX_BEAM}, not {self.shortlist}")
+
+
+class Candidate(NamedTuple):
+    words: Words
+    score: float
+
+
+class Reading(NamedTuple):
+    """A known output's score, and the delete and insert weights as [target, entries] arrays."""
+
+    score: float
+    weights: tuple[np.ndarray, np.ndarray] | None
+
+
+def output_limit(source_length: Any) -> Any:
+    return source_length * 3 // 2 + 8
+
+
+class Searcher:
+    def __init__(self, generator: Generator, options: SearchOptions) -> None:
+        self._blueprint, self._options = generator.blueprint, options
+        self._vocabulary, self._data = generator.preprocessor.vocabulary, generator.preprocessor.config
+        self._rows = options.batch_size * jax.local_device_count()
+        self._search = functools.cache(lambda n_best: parallel.over_local_rows(functools.partial(self._beams, n_best)))
+        self._force = parallel.over_local_rows(self._forced)
+        self.use(generator.params)
+
+    def use(self, params: Params) -> None:
+        """Swaps the weights and keeps what has been compiled."""
+        self._params = parallel.on_local_devices(params)
+
+    def search(self, examples: Sequence[Example], n_best: int, rules: Sequence[Rules] | None = None) -> list[list[Candidate]]:
+        """Each example's best outputs, at most the beam's size; under `rules` there may be none."""
+        spelled = [Spelled.of(e.source, r, self._vocabulary) for e, r in zip(examples, rules or (), strict=False)]
+        found: list[list[Candidate]] = [[] for _ in examples]
+        for numbers, batch in self._batches(examples, lambda number: spelled[number].room if spelled else None):
+            arrays = rule_arrays([spelled[n] for n in numbers], self._vocabulary, self._rows) if spelled else None
+            # A limit of 1 ends a padding row at once.
+            limits = output_limit((batch.inputs.source != PAD).sum(axis=1, dtype=np.int32))
+            limits[len(numbers) :] = 1
+            search = self._search(min(n_best, self._options.beam))
+            tokens, scores = (part.tolist() for part in jax.device_get(search(self._params, (batch.inputs, limits, arrays))))
+            for number, outputs, row_scores in zip(numbers, tokens, scores, strict=False):
+                found[number] = [
+                    Candidate(tuple(self._vocabulary.decode(output)), score)
+                    for output, score in zip(outputs, row_scores, strict=True)
+                    if score > IMPOSSIBLE / 2
+                ]
+        return found
+
+    def read(self, examples: Sequence[Example]) -> list[Reading]:
+        """Scores each example's target as the search would have."""
+        readings = {}
+        for numbers, batch in self._batches(examples, lambda _: None):
+            log_probs, weights = jax.device_get(self._force(self._params, batch))
+            for row, number in enumerate(numbers):
+                length = int((batch.target[row] != PAD).sum())
+                score = normalized(float(log_probs[row].sum()), length, self._options.length_penalty)
+                readings[number] = Reading(score, weights and (weights[0][row, :length], weights[1][row, :length]))
+        return [readings[number] for number in range(len(examples))]
+
+    def _batches(self, examples: Sequence[Example], kind: Callable[[int], Hashable]) -> Iterator[tuple[list[int], Batch]]:
+        lengths = [max(length_of(words, self._vocabulary) for words in (e.source, e.target)) for e in examples]
+        groups = collections.defaultdict(list)
+        # Sentences of one length end at about the same step.
+        for number in sorted(range(len(examples)), key=lengths.__getitem__):
+            groups[bucket(lengths[number], _WIDTHS), kind(number)].append(number)
+        for (width, _), group in groups.items():
+            for first in range(0, len(group), self._rows):
+                numbers = group[first : first + self._rows]
+                chosen = [examples[number] for number in numbers]
+                yield numbers, to_batch(chosen, self._vocabulary, self._data, self._rows, (width, width))
+
+    def _forced(self, params: Params, batch: Batch) -> Scored:
+        return self._blueprint.bind(params)(batch)
+
+    def _beams(self, n_best: int, params: Params, batch: tuple[Inputs, Any, RuleArrays | None]) -> Hypotheses:
+        (inputs, limits, rules), options = batch, self._options
+        network = self._blueprint.bind(params)
+        memory, output = network.read(inputs, Dropout()), network.output_layer(inputs, options.shortlist)
+        return beam_search(
+            functools.partial(network.step, memory, output),
+            network.first_cache(memory, options.beam),
+            limits,
+            Shape(options.beam, n_best, output_limit(inputs.source.shape[1]), options.length_penalty, BOS, EOS),
+            output.column_tokens(),
+            Constraints(rules, jax.numpy.asarray(inputs.source), self._vocabulary) if rules else None,
+        )

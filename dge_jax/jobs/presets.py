@@ -1,0 +1,46 @@
+"""Named starting points for training; any setting can be changed by its flag."""
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from dge_jax.data.config import DataConfig
+from dge_jax.model.config import ModelConfig
+from paracore.training.config import LoopConfig
+
+
+@dataclass(frozen=True)
+class Preset:
+    model: ModelConfig
+    data: DataConfig
+    loop: LoopConfig
+
+    def changed(self, settings: Mapping[str, Any]) -> "Preset":
+        def apply(config: Any) -> Any:
+            names = {field.name for field in dataclasses.fields(config)}
+            return replace(config, **{name: value for name, value in settings.items() if name in names})
+
+        return Preset(apply(self.model), apply(self.data), apply(self.loop))
+
+
+_SMALL = Preset(ModelConfig(), DataConfig(), LoopConfig(steps=8000, learning_rate=4e-3, warmup_steps=200, decay=True))
+_SEQ2SEQ = _SMALL.changed({"entries": 0})
+
+PRESETS = {
+    "paper": Preset(
+        ModelConfig(embedding_size=300, hidden_size=512, attention_size=512, layers=2, narrow_output=False, dropout=0.5),
+        # Ten entries of seven words always fit.
+        DataConfig(tokens="words", vocabulary_size=1_000_000, entry_tokens=70, both_directions=False),
+        LoopConfig(steps=50_000),
+    ),
+    "small": _SMALL,
+    "seq2seq": _SEQ2SEQ,
+    "residual": _SEQ2SEQ.changed({"layers": 2, "residual": True}),
+    "editor": _SMALL.changed({"steering": True, "entry_tokens": 24, "learning_rate": 3e-3}),
+    "tiny": Preset(
+        ModelConfig(embedding_size=16, hidden_size=32, attention_size=8),
+        DataConfig(vocabulary_size=200, entries=4, entry_tokens=12),
+        LoopConfig(steps=20, batch_size=8, learning_rate=0.02, eval_every=10, checkpoint_every=5),
+    ),
+}

@@ -1,0 +1,23 @@
+"""Sizes of the network."""
+
+from dataclasses import dataclass
+
+from paracore.errors import UserError
+from paracore.settings import check_ranges, setting
+
+
+@dataclass(frozen=True)
+class ModelConfig:
+    embedding_size: int = setting(128, "Width of a token's vector.", 1)
+    hidden_size: int = setting(256, "Width of the decoder, and of the encoder's two directions together.", 2)
+    attention_size: int = setting(64, "Width of the delete and insert heads and the pointer.", 1)
+    layers: int = setting(1, "LSTM layers in the encoder and in the decoder.", 1, 16)
+    residual: bool = setting(False, "Add each upper layer's input to its output.")
+    wide_readout: bool = setting(True, "Give the output layer the last token and the contexts (equation 10).")
+    narrow_output: bool = setting(True, "Project to the embedding's width, and reuse it as the output layer.")
+    dropout: float = setting(0.1, "Dropout rate.", 0, 0.9)
+
+    def __post_init__(self) -> None:
+        check_ranges(self)
+        if self.hidden_size % 2:
+            raise UserError(f"hidden-size must be even, not {self.hidden_size}")

@@ -1,0 +1,84 @@
+"""Every use of several devices or hosts."""
+
+from collections.abc import Callable
+from typing import Any
+
+import jax
+import numpy as np
+from jax.experimental import multihost_utils
+from jax.sharding import Mesh, NamedSharding, PartitionSpec
+
+AXIS = "devices"
+
+
+def join_hosts(coordinator: str | None, processes: int | None, process_id: int | None) -> None:
+    """Joins JAX's multi-process runtime. Slurm and TPU VMs supply what is None."""
+    on_loopback = coordinator is not None and coordinator.startswith(("127.", "localhost:"))
+    given = None not in (coordinator, processes, process_id)
+    jax.distributed.initialize(
+        coordinator,
+        processes,
+        process_id,
+        coordinator_bind_address=coordinator if on_loopback else None,
+        cluster_detection_method="deactivate" if given else None,
+    )
+
+
+def is_leader() -> bool:
+    return jax.process_index() == 0
+
+
+def wait_for_all_hosts(name: str) -> None:
+    if jax.process_count() > 1:
+        multihost_utils.sync_global_devices(name)
+
+
+def own_rows(batch_size: int) -> range:
+    """The rows of a global batch that this process feeds to its devices."""
+    share = batch_size // jax.process_count()
+    return range(jax.process_index() * share, (jax.process_index() + 1) * share)
+
+
+def across_devices(update: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    """pmaps `update(state, batch)` over all hosts' devices, reusing the state's memory."""
+    mapped = jax.pmap(update, axis_name=AXIS, donate_argnums=0)
+
+    def per_device(rows: np.ndarray) -> np.ndarray:
+        return rows.reshape(jax.local_device_count(), -1, *rows.shape[1:])
+
+    return lambda state, batch: mapped(state, jax.tree.map(per_device, batch))
+
+
+def replicate(tree: Any) -> Any:
+    count = jax.local_device_count()
+    stacked = jax.tree.map(lambda leaf: np.broadcast_to(leaf, (count, *np.shape(leaf))), tree)
+    # Placed as pmap places its results, or the second step would compile again.
+    return jax.pmap(lambda placed: placed, axis_name=AXIS)(stacked)
+
+
+def unreplicate(tree: Any) -> Any:
+    """A NumPy copy, which outlives the donation of the original."""
+    return jax.tree.map(lambda leaf: np.array(np.asarray(leaf.addressable_shards[0].data)[0]), tree)
+
+
+def over_local_rows(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    """Jits `function(params, batch)` so that each of this host's devices works on its own rows."""
+    if jax.local_device_count() == 1:
+        return jax.jit(function)
+    rows = PartitionSpec(AXIS)
+    return jax.jit(
+        jax.shard_map(
+            function, mesh=_local_mesh(), in_specs=(PartitionSpec(), rows), out_specs=rows, check_vma=False
+        )
+    )
+
+
+def on_local_devices(params: Any) -> Any:
+    """Copies parameters once to where `over_local_rows` needs them."""
+    if jax.local_device_count() == 1:
+        return jax.device_put(params)
+    return jax.device_put(params, NamedSharding(_local_mesh(), PartitionSpec()))
+
+
+def _local_mesh() -> Mesh:
+    return Mesh(np.array(jax.local_devices()), (AXIS,))
