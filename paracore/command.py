@@ -2,7 +2,8 @@
 
 A job is a module whose docstring is its help (usage and an example), with
 `define_flags(flags)` and `run(flags)`. One that takes positional arguments has
-`run(flags, arguments)` instead. Only the chosen job is imported.
+`run(flags, arguments)` instead. Flags named in its `ADVANCED` are left to --helpfull.
+Only the chosen job is imported.
 """
 
 import importlib
@@ -85,8 +86,8 @@ def _run(program: str, jobs: Mapping[str, Job], words: list[str]) -> None:
     module.define_flags(flags)
     words = words[len(name.split()) :]
     end = words.index("--") if "--" in words else len(words)
-    if {"--help", "-h"} & set(words[:end]):
-        print(_help(module, flags))
+    if asked := {"--help", "-h", "--helpfull"} & set(words[:end]):
+        print(_help(module, flags, full="--helpfull" in asked))
         return
     expanded = list(_with_flagfiles(words[:end]))
     arguments = flags([program, *map(_with_underscores, expanded)])[1:] + words[end + 1 :]
@@ -141,15 +142,16 @@ def _overview(program: str, jobs: Mapping[str, Job]) -> str:
     )
 
 
-def _help(module: ModuleType, flags: absl_flags.FlagValues) -> str:
+def _help(module: ModuleType, flags: absl_flags.FlagValues, full: bool) -> str:
+    hidden = set() if full else getattr(module, "ADVANCED", set())
     rows = [inspect.cleandoc(module.__doc__ or ""), ""]
-    for name in flags:
+    for name in (name for name in flags if name not in hidden):
         flag = flags[name]
         default = "" if flag.default in (None, "", [], False) else f" [{flag.default}]"
         text = (flag.help or "").split(";\n    repeat")[0] + default
         head = f"  --{name.replace('_', '-'):<18} "
         rows.append(textwrap.fill(text, _HELP_WIDTH, initial_indent=head, subsequent_indent=" " * 23))
-    return "\n".join(rows)
+    return "\n".join([*rows, *(["", "--helpfull lists the other flags."] if hidden else [])])
 
 
 class _StderrHandler(logging.Handler):

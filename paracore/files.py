@@ -57,7 +57,7 @@ def exclusive(path: PathLike) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _naming_a_full_disk(path: PathLike) -> Iterator[None]:
+def naming_a_full_disk(path: PathLike) -> Iterator[None]:
     """A failed write names no file, or a hidden one; the user knows it as `path`."""
     try:
         yield
@@ -82,11 +82,11 @@ def atomic_file(path: PathLike) -> Iterator[IO[bytes]]:
         raise UserError(f"{path}: is a folder; give a file name")
     if Path(path).exists() and not Path(path).is_file():
         # A pipe or device must not be replaced.
-        with _naming_a_full_disk(path), Path(path).open("wb") as stream:
+        with naming_a_full_disk(path), Path(path).open("wb") as stream:
             yield stream
         return
     partial = sidecar(path, "partial")
-    with _naming_a_full_disk(path), exclusive(path):
+    with naming_a_full_disk(path), exclusive(path):
         try:
             with partial.open("wb") as stream:
                 yield stream
@@ -107,7 +107,7 @@ def atomic_folder(path: PathLike) -> Iterator[Path]:
     if Path.cwd().is_relative_to(target):
         raise UserError(f"{path}: the current folder cannot be replaced; name a new folder inside it")
     partial, previous = sidecar(path, "partial"), sidecar(path, "previous")
-    with _naming_a_full_disk(path), exclusive(path):
+    with naming_a_full_disk(path), exclusive(path):
         restore_interrupted_swap(path)
         for leftover in (partial, previous):
             shutil.rmtree(leftover, ignore_errors=True)

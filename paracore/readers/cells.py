@@ -29,11 +29,11 @@ def detect_quoting(lines: Iterable[str], separator: str) -> str:
         return "csv"
     wrapped = bare = 0
     for row in split_rows(lines, separator, "none"):
-        for cell in row.cells:
-            if _QUOTED_CELL.fullmatch(cell):
-                wrapped += 1
-            elif '"' in cell[1:-1].replace('""', ""):
-                bare += 1
+        quoted = [cell for cell in row.cells if _QUOTED_CELL.fullmatch(cell)]
+        others = [cell for cell in row.cells if cell not in quoted]
+        bare += sum('"' in cell[1:-1].replace('""', "") for cell in others)
+        # One wrapped sentence among unwrapped ones may be a quotation.
+        wrapped += any('""' in cell for cell in quoted) or (bool(quoted) and " " not in "".join(others))
     return "none" if bare and bare >= wrapped else "csv"
 
 

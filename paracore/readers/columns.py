@@ -13,6 +13,7 @@ _LABELS = {
     **dict.fromkeys(("0", "no", "n", "false", "f"), False),
 }
 MISSING = ("", "-", "na", "n/a", "nan", "null", "none")
+_LONGEST_NAME = 80
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 _NUMBERED_REFERENCE = re.compile(r"(ref|reference|target|paraphrase)\d+")
 
@@ -93,7 +94,7 @@ ENTRIES = Schema(
 
 def plain(name: str) -> str:
     """`Question 1`, `question_1` and `question1` are one name."""
-    return re.sub(r"[\W_]+", "", name.lower())
+    return re.sub(r"[\W_]+", "", name.lower()) if len(name) <= _LONGEST_NAME else name
 
 
 def number(cell: str) -> float | None:

@@ -27,7 +27,10 @@ _OTHER_SCRIPT = re.compile(rb"[\xc0-\xff]{4}|[\x80-\x84\x86-\x90\x98-\x9f\xa1-\x
 
 def is_sound(text: str) -> bool:
     """Whether `text` has no NUL and no byte that failed to decode."""
-    return "\x00" not in text and (text.isascii() or not _UNDECODED.search(text))
+    try:
+        return b"\x00" not in text.encode()
+    except UnicodeEncodeError:
+        return False
 
 
 def _detect(head: bytes) -> str:

@@ -74,13 +74,14 @@ def _meteor_blocks(source: Source, max_words: float, skips: Skips) -> Iterator[l
     """Records of three lines: probability, phrase, paraphrase."""
     first, record = 1, list[str]()
     for block in source.blocks(strict=True):
+        block = list(map(str.strip, block))
         lines = record + block
         entries = _tidy_meteor_entries(lines, max_words)
         if entries is not None:
             record = lines[3 * len(entries) :]
         else:
             entries = []
-            for line_number, line in enumerate(map(str.strip, block), first):
+            for line_number, line in enumerate(block, first):
                 record += [line] if line else []
                 if record and not _is_probability(record[0]):
                     raise source.error(line_number, f"expected a probability, not {record[0][:40]!r}")
@@ -98,10 +99,8 @@ def _meteor_blocks(source: Source, max_words: float, skips: Skips) -> Iterator[l
 
 def _tidy_meteor_entries(lines: list[str], max_words: float) -> list[Entry] | None:
     """The whole records with no loop in Python, as there are five million; None if a line needs care."""
-    text = "\n".join(lines).encode()
-    if not all(lines) or b" \n" in text or b"\n " in text or b"\t" in text or text.strip() != text:
-        return None
-    if max_words < len(text) and b" " * int(max_words) in text.translate(None, _ALL_BUT_SPACES):
+    spaces = "\n".join(lines).encode().translate(None, _ALL_BUT_SPACES)
+    if not all(lines) or (max_words <= len(spaces) and b" " * int(max_words) in spaces):
         return None
     try:
         scores = list(map(float, lines[::3]))

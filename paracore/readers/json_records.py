@@ -22,7 +22,7 @@ def json_form(source: Source) -> str | None:
     """`lines` for JSON Lines, `document` for one JSON value, or None for anything else."""
     if source.options.separator:
         return None
-    lines = [line for line in source.head if line.strip()]
+    lines = [line for line in source.head if line.strip() and not FENCE.fullmatch(line)]
     start = "\n".join(lines)
     several = len(lines) > 1 and lines[0].rstrip().endswith(("}", "]")) and lines[1].startswith(("{", "["))
     if not several and (_JSON_ARRAY.match(start) or _COCO.match(start)):

@@ -124,10 +124,10 @@ def _ends_in_score(row: Row, width: int) -> bool:
 
 
 def _mostly_prose(lines: Sequence[str], separator: str) -> bool:
-    """Whether most lines have the separator only as punctuation, with a space after it."""
+    """Whether most lines have the separator only as punctuation, with a space after it or in 1,200."""
     holding = [line for line in lines if separator in line]
     mark = re.escape(separator)
-    tight = re.compile(rf'{mark}(?!\s|\d{{3}}\b|"\s|$)|"{mark} "|^\d+{mark}')
+    tight = re.compile(rf'(?!(?<=\d),\d{{3}}\b){mark}(?!\s|"\s|$)|"{mark} "|^\d+{mark}')
     return 2 * sum(bool(tight.search(line)) for line in holding) < len(holding)
 
 

@@ -13,6 +13,7 @@ from paracore.readers.columns import (
     candidates,
     chosen,
 )
+from paracore.readers.encodings import is_sound
 from paracore.readers.lines import HEAD_LINES
 
 FENCE = re.compile(r"\s*```\w*\s*")  # Around text that was pasted from Markdown.
@@ -30,7 +31,7 @@ class Record(NamedTuple):
 def text_of(value: Any) -> str | None:
     """A cell or JSON value as text, or None if it is something else."""
     if isinstance(value, str):
-        return value if value.isascii() or not re.search(r"[\ud800-\udfff]", value) else None
+        return value if is_sound(value) else None
     if value is None:
         return ""
     return str(value) if type(value) in (int, float) else None

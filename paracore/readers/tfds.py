@@ -1,5 +1,6 @@
 """Records from TensorFlow Datasets, which is imported only when one is asked for."""
 
+import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -29,8 +30,9 @@ def _examples(address: str) -> Iterator[dict[str, Any]]:
         raise UserError(f"{address}: expected tfds:NAME:SPLIT, such as tfds:glue/qqp:train")
     import_extra("tensorflow", "train")
     tfds = import_extra("tensorflow_datasets", "train")
+    data_dir = os.environ.get("TFDS_DATA_DIR")  # TFDS itself looks only once, on import.
     try:
-        dataset = tfds.load(name, split=split + bracket + part, shuffle_files=False)
+        dataset = tfds.load(name, split=split + bracket + part, data_dir=data_dir, shuffle_files=False)
     except Exception as error:  # TFDS has no common base for a bad name, split or download.
         cause = next(iter(str(error).strip().splitlines()), type(error).__name__)
         raise UserError(f"{address}: {cause[:200]}") from error
