@@ -17,11 +17,10 @@ from dge_jax.dictionary import Dictionary, Entry, inflected
 from dge_jax.dictionary.cleaning import best_per_phrase, cleaned, report_dropped
 from dge_jax.dictionary.dictionary import entries_of
 from dge_jax.dictionary.pivoting import mutual_entries
-from dge_jax.dictionary.synonyms import synonym_entries
+from dge_jax.dictionary.synonyms import named_wordnet, synonym_entries
 from paracore.command import require
 from paracore.errors import UserError
 from paracore.files import refuse_overwriting
-from paracore.lexicon.wordnet import WordNet
 from paracore.reader_flags import define_reader_flags, read_options
 
 _LOG = logging.getLogger(__name__)
@@ -77,4 +76,4 @@ def _entries(flags: absl_flags.FlagValues, sources: list[str], dropped: Counter[
     for path in flags.pivoted:
         yield from mutual_entries(read(path), flags.min_probability, dropped)
     if flags.wordnet:
-        yield from synonym_entries(WordNet.load(None if flags.wordnet == "system" else flags.wordnet))
+        yield from synonym_entries(named_wordnet(flags.wordnet))

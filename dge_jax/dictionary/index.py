@@ -125,7 +125,7 @@ class Index:
         return self._best(phrases, scores, k)
 
     def overlaps(self, terms: list[Term], phrases: np.ndarray) -> np.ndarray:
-        """The first term of equation 1: tf x idf, summed over the words that a phrase shares with the query."""
+        """The first term of equation 1: tf x idf, summed over the words a phrase shares with the query."""
         needles = phrases.astype(self._phrases.dtype)
         # Without its last posting, a search that runs off the end still lands within the term's own.
         places = np.array([term.phrases[:-1].searchsorted(needles) for term in terms])

@@ -1,6 +1,7 @@
 """Carrying a pair of lemmas over to matching forms: buy -> purchase gives bought -> purchased."""
 
 import functools
+import itertools
 import re
 from collections.abc import Iterable, Iterator
 
@@ -40,6 +41,14 @@ def matching_forms(phrase: str, paraphrase: str, parts_of_speech: Iterable[str])
             for old in spellings if tag in new_forms else ():
                 counterparts.setdefault(old, set()).add(new_forms[tag][0])
     return [(old, *new) for old, new in counterparts.items() if len(new) == 1]  # type: ignore[misc]
+
+
+def every_form(phrase: str, paraphrase: str) -> set[tuple[str, str]]:
+    """A pair in all forms and spellings that it could have, whatever its part of speech."""
+    tables = [(forms(phrase, pos), forms(paraphrase, pos)) for pos in _TAGS]
+    return {
+        pair for old, new in tables for tag in old for pair in itertools.product(old[tag], new.get(tag, ()))
+    }
 
 
 def forms(phrase: str, pos: str) -> dict[str, tuple[str, ...]]:

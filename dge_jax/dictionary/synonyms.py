@@ -17,7 +17,12 @@ _UNSEEN_USES = 1.0
 _FRAME_GROUPS = {1: 2, 4: 22, 9: 8, 10: 8, 11: 8, 20: 21, 34: 26}
 
 
-def synonym_entries(wordnet: WordNet, min_confidence: float = 0.2) -> Iterator[Entry]:
+def named_wordnet(name: str) -> WordNet:
+    """A folder, a tar archive, or "system" for $DGE_WORDNET or else the system's copy."""
+    return WordNet.load(None if name == "system" else name)
+
+
+def synonym_entries(wordnet: WordNet, min_confidence: float = 0.15) -> Iterator[Entry]:
     """Scores a pair by the chance that the phrase is used in a sense that the paraphrase commonly has too."""
     senses = _Senses(wordnet)
     for pos in PARTS_OF_SPEECH:
