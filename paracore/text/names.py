@@ -38,7 +38,7 @@ def _in_sentence(sentence: str, is_common: Callable[[str], bool]) -> list[Token]
     }
     certain = {tokens[i].key for i in capitals if i not in first} - FUNCTION_WORDS
     capital_starts = {tokens[i].start for i in capitals}
-    names = []
+    names: list[Token] = []
     for i in capitals:
         key, start, end = tokens[i]
         leads_name = end + 1 in capital_starts and sentence[end] == " "
