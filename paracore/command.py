@@ -143,7 +143,7 @@ def _overview(program: str, jobs: Mapping[str, Job]) -> str:
 
 
 def _help(module: ModuleType, flags: absl_flags.FlagValues, full: bool) -> str:
-    hidden = set() if full else getattr(module, "ADVANCED", set())
+    hidden: set[str] = set() if full else getattr(module, "ADVANCED", set())
     rows = [inspect.cleandoc(module.__doc__ or ""), ""]
     for name in (name for name in flags if name not in hidden):
         flag = flags[name]

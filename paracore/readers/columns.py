@@ -123,7 +123,7 @@ def candidates(names: Sequence[str], schema: Schema) -> list[Columns]:
         seconds = _called(names, second_names)
         # `paraphrase` beside `target` is a label; `references` beside `target` includes it.
         seconds = [name for name in seconds if plain(name) == plain(seconds[0])]
-        groups = [(name,) for name in seconds]
+        groups: list[tuple[str, ...]] = [(name,) for name in seconds]
         if second_names == _TARGETS and not seconds:
             numbered = tuple(name for name in names if _NUMBERED_REFERENCE.fullmatch(plain(name)))
             groups = [numbered] if numbered else []
