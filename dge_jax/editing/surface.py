@@ -1,6 +1,7 @@
 """From lower-case token keys back to text that is cased and spaced like the sentence it came from."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ _CLINGING = re.compile(r"[-–—*_~`#@&+=]+|</?[A-Za-z][^<>]*>")
 _TREEBANK = {"``": '"', "''": '"', "`": "'", "-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]"}
 _BEFORE_NOT = {"can": "ca", "will": "wo", "shall": "sha"}
 _ALONE = {short: full for full, short in _BEFORE_NOT.items()}
+# Occurrences of a word tried on each side of the expected one, which keeps a repetitive text linear.
+_REACH = 16
 _CURLY = {'"': "”“", "'": "’‘"}
 
 
@@ -159,7 +162,8 @@ def _origins(keys: list[str], output: list[str]) -> list[int | None]:
     expected = 0
     while (j := len(origins)) < len(output):
         runs = []
-        for i in places[output[j]]:
+        nearest = bisect_left(places[output[j]], expected)
+        for i in places[output[j]][max(0, nearest - _REACH) : nearest + _REACH]:
             length = 1
             while (
                 i + length < len(keys) and j + length < len(output) and keys[i + length] == output[j + length]
