@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from paracore.errors import UserError
 from paracore.lexicon.phrase_table import PhraseTable
 from paracore.readers import Entry
 
@@ -22,6 +23,8 @@ def mutual_entries(
 ) -> Iterator[Entry]:
     """Pairs listed both ways, if the geometric mean of the two probabilities reaches `min_probability`."""
     table = PhraseTable.from_entries(entries)
+    if len(table) and not 0 <= np.median(np.asarray(table.scores)) <= 1:
+        raise UserError("--pivoted: the scores are not probabilities; give this file as a plain SOURCE")
     size = len(table.strings)
     sources = np.repeat(np.arange(size), np.diff(np.asarray(table.starts)).astype(np.int64))
     targets = np.asarray(table.targets).astype(np.int64)
