@@ -15,3 +15,9 @@ def real_data():
     if not folder:
         pytest.skip("DGE_DATA is not set")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_compilation_cache(tmp_path_factory):
+    """Shared with the commands that tests start, and with nothing else."""
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))

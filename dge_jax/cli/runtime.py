@@ -20,13 +20,13 @@ _FEW_CORES = 16
 
 def start(flags: absl_flags.FlagValues) -> None:
     """Call before the first use of a device."""
-    _keep_freed_memory()
+    keep_freed_memory()
     _cache_compilations()
     if "hosts" in flags:
         _join_hosts(flags)
 
 
-def _keep_freed_memory() -> None:
+def keep_freed_memory() -> None:
     """XLA frees its scratch space after every step, and glibc would fault it in again page by page."""
     if platform.libc_ver()[0] == "glibc" and (os.cpu_count() or 1) <= _FEW_CORES:
         for parameter, value in _MALLOC_SETTINGS.items():

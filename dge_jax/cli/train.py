@@ -1,7 +1,7 @@
 """usage: dge train --train F... --dev F --dictionary F... --workdir D [--preset P] [--steps N] [--seed N]
 
 Trains a generator on all devices. The same command again resumes it. Every setting of a preset has
-a flag, listed by --helpfull. Prints the best checkpoint's dev scores.
+a flag. Prints the best checkpoint's dev scores.
 
 example: dge train --preset=small --train=train.tsv --dev=dev.tsv --dictionary=terms.tsv --workdir=run
 """

@@ -16,6 +16,7 @@ class DataConfig:
     entry_tokens: int = setting(40, "Room for each side of a sentence's entries, in tokens.", 1, 1024)
     steering: bool = setting(False, "Add the pointer, marks, tags and slots.")
     both_directions: bool = setting(True, "Also train on each pair reversed.")
+    targets_per_source: int = setting(0, "Most pairs for one sentence, lest popular ones dominate; 0 is all.", 0)
     max_length: int = setting(64, "Pairs with more tokens are counted and skipped.", 4, MAX_TOKENS)
 
     def __post_init__(self) -> None:

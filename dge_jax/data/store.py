@@ -36,12 +36,23 @@ def write_store(folder: Path, pairs: Sequence[tuple[str, str]], running: Sequenc
     table = np.column_stack([rows, lengths])[fits]
     if config.both_directions:
         table = np.concatenate([table, table[paired[fits]][:, [1, 0, 2]]])
+    if config.targets_per_source:
+        table = _capped(table, config.targets_per_source)
     encoded = [text.encode(errors="replace") for text in numbers]
     folder.mkdir()
     np.save(folder / "text.npy", np.frombuffer(b"".join(encoded), np.uint8))
     np.save(folder / "offsets.npy", np.cumsum([0, *map(len, encoded)]))
     np.save(folder / "rows.npy", table[:, :2].astype(np.int32))
     np.save(folder / "lengths.npy", table[:, 2].astype(np.int16))
+
+
+def _capped(table: np.ndarray, most: int) -> np.ndarray:
+    """A fixed random choice of at most `most` rows for each source."""
+    table = table[np.random.default_rng(0).permutation(len(table))]
+    table = table[np.argsort(table[:, 0], kind="stable")]
+    kept = np.arange(len(table)) - np.searchsorted(table[:, 0], table[:, 0]) < most
+    _log.info("--targets-per-source=%d keeps %d of %d examples", most, kept.sum(), len(kept))
+    return table[kept]
 
 
 class Store:

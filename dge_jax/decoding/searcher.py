@@ -64,7 +64,7 @@ class Searcher:
     def __init__(self, generator: Generator, options: SearchOptions) -> None:
         self._blueprint, self._options = generator.blueprint, options
         self._vocabulary, self._data = generator.preprocessor.vocabulary, generator.preprocessor.config
-        self._rows = options.batch_size * jax.local_device_count()
+        self.rows = options.batch_size * jax.local_device_count()
         self._search = functools.cache(lambda n_best: parallel.over_local_rows(functools.partial(self._beams, n_best)))
         self._force = parallel.over_local_rows(self._forced)
         self.use(generator.params)
@@ -78,7 +78,7 @@ class Searcher:
         spelled = [Spelled.of(e.source, r, self._vocabulary) for e, r in zip(examples, rules or (), strict=False)]
         found: list[list[Candidate]] = [[] for _ in examples]
         for numbers, batch in self._batches(examples, lambda number: spelled[number].room if spelled else None):
-            arrays = rule_arrays([spelled[n] for n in numbers], self._vocabulary, self._rows) if spelled else None
+            arrays = rule_arrays([spelled[n] for n in numbers], self._vocabulary, self.rows) if spelled else None
             # A limit of 1 ends a padding row at once.
             limits = output_limit((batch.inputs.source != PAD).sum(axis=1, dtype=np.int32))
             limits[len(numbers) :] = 1
@@ -110,10 +110,10 @@ class Searcher:
         for number in sorted(range(len(examples)), key=lengths.__getitem__):
             groups[bucket(lengths[number], _WIDTHS), kind(number)].append(number)
         for (width, _), group in groups.items():
-            for first in range(0, len(group), self._rows):
-                numbers = group[first : first + self._rows]
+            for first in range(0, len(group), self.rows):
+                numbers = group[first : first + self.rows]
                 chosen = [examples[number] for number in numbers]
-                yield numbers, to_batch(chosen, self._vocabulary, self._data, self._rows, (width, width))
+                yield numbers, to_batch(chosen, self._vocabulary, self._data, self.rows, (width, width))
 
     def _forced(self, params: Params, batch: Batch) -> Scored:
         return self._blueprint.bind(params)(batch)

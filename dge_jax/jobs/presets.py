@@ -37,7 +37,7 @@ PRESETS = {
     "small": _SMALL,
     "seq2seq": _SEQ2SEQ,
     "residual": _SEQ2SEQ.changed({"layers": 2, "residual": True}),
-    "editor": _SMALL.changed({"steering": True, "entry_tokens": 24, "learning_rate": 3e-3}),
+    "editor": _SMALL.changed({"steering": True, "entry_tokens": 24, "learning_rate": 3e-3, "targets_per_source": 2}),
     "tiny": Preset(
         ModelConfig(embedding_size=16, hidden_size=32, attention_size=8),
         DataConfig(vocabulary_size=200, entries=4, entry_tokens=12),

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from dge_jax.editing.edits import apply_edits, find_edits
 from dge_jax.editing.records import Edit, Paraphrase, Result
-from dge_jax.jobs.markdown import Stretch, prose_blocks
+from dge_jax.editing.markdown import Stretch, prose_blocks
 from paracore.text.literals import blank_out, literal_spans
 from paracore.text.sentences import sentence_spans
 
@@ -119,20 +119,25 @@ def _best_fitting(document: str, sentence: _Sentence, result: Result) -> Paraphr
     return None
 
 
-def rewrite_document(text: str, paraphrase: Callable[[list[str]], list[Result]]) -> Result:
+def rewrite_document(text: str, paraphrase: Callable[[list[str]], list[Result]], must_change: Callable[[str], bool] = lambda _: False) -> Result:
     """One paraphrase of a plain-text or Markdown document; a sentence that gets none stays as it is.
 
     Its score is the mean and its probability the least of the sentences'. If no sentence gets a paraphrase,
-    there is none, and the reason is the sentences' commonest ("empty" if there is no prose).
+    there is none, and the reason is the sentences' commonest ("empty" if there is no prose). There is none either
+    if a sentence that `must_change` gets no paraphrase.
     """
     sentences = [sentence for block in prose_blocks(text) for sentence in _sentences(text, block)]
     if not sentences:
         return Result(text, (), "empty")
     distinct = list(dict.fromkeys(sentence.text for sentence in sentences))
     results = dict(zip(distinct, paraphrase(distinct), strict=True))
-    chosen = [
-        best for sentence in sentences if (best := _best_fitting(text, sentence, results[sentence.text]))
-    ]
+    chosen = []
+    for sentence in sentences:
+        if best := _best_fitting(text, sentence, results[sentence.text]):
+            chosen.append(best)
+        elif must_change(sentence.text):
+            _log.warning("no rewrite of this sentence meets the demands: %.60r", sentence.text)
+            return Result(text, (), results[sentence.text].reason or "layout")
     if not chosen:
         reasons = Counter(result.reason or "layout" for result in results.values())
         return Result(text, (), reasons.most_common(1)[0][0])

@@ -1,0 +1,108 @@
+"""Training and decoding against OpenNMT-py, and the dictionary's cost in training. Run by speed.py."""
+
+import collections
+import itertools
+import json
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from processes import measure
+
+from dge_jax.data.pipeline import Schedule
+from dge_jax.data.vocabulary import EOS, WordVocabulary
+from dge_jax.decoding.searcher import output_limit
+from dge_jax.jobs.presets import PRESETS
+from dge_jax.jobs.setup import Sources, ensure_setup
+from paracore.readers import read_pairs
+from paracore.text.tokens import words
+
+Row = dict[str, Any]
+HERE = Path(__file__).parent
+OURS, PEER = HERE / "network_worker.py", HERE / "peers" / "opennmt.py"
+# OpenNMT-py's shape: the output layer reads the attentional state alone and has weights of its own.
+MODEL = {"embedding_size": 300, "hidden_size": 512, "layers": 2, "dropout": 0.3, "wide_readout": False, "narrow_output": False}
+VOCABULARY, BATCH, BEAM, SHORTLIST = 8000, 64, 10, 1000
+TRAINING_BATCHES, PIPELINE_STEPS, SAMPLED_PAIRS, LONGEST = 8, 40, 20_000, 20
+DECODED_LENGTHS, DECODE_BATCH = (9, 13), 32
+
+
+def train(data: Path, peer_python: Path, repeats: int) -> Row:
+    """Target tokens a second over the same batches. We pad to a length bucket, the peer to the batch."""
+    work, pairs = _quora(data, repeats)
+    schedule = Schedule(np.array([max(map(len, pair)) for pair in pairs]), BATCH, seed=0)
+    batches = [[pairs[row] for row in schedule[step][0]] for step in range(TRAINING_BATCHES)]
+    tokens, work = sum(len(target) for batch in batches for _, target in batch), work | {"batches": batches}
+    ours, peer = _rate(sys.executable, OURS, "train", work, tokens), _rate(peer_python, PEER, "train", work, tokens)
+    share = ours["rate"] * ours["flops_per_token"] / ours["peak_flops"]
+    return _row("train", "target tokens/s", ours, peer) | {"share_of_matmul_peak": share, "peak_gflops": ours["peak_flops"] / 1e9}
+
+
+def decode(data: Path, peer_python: Path, repeats: int) -> Row:
+    """Sentences a second at beam 10, with untrained weights and outputs forced to the same lengths."""
+    work, pairs = _quora(data, repeats)
+    batches = [[source for source, _ in pairs if len(source) == length][:DECODE_BATCH] for length in DECODED_LENGTHS]
+    work |= {"batches": batches, "output_lengths": list(map(output_limit, DECODED_LENGTHS)), "beam": BEAM}
+    count = sum(map(len, batches))
+    ours, exact = (_rate(sys.executable, OURS, "decode", work | {"shortlist": size}, count) for size in (SHORTLIST, 0))
+    peer = _rate(peer_python, PEER, "decode", work, count)
+    return _row("decode", "sentences/s", ours, peer) | {
+        "without_shortlist": exact["rate"],
+        "ratio_without_shortlist": exact["rate"] / peer["rate"],
+    }
+
+
+def dictionary_cost(data: Path, dictionary: Path, repeats: int) -> Row:
+    """Steps a second of `small` and `seq2seq` through tf.data, with every retrieval made afresh."""
+    rates = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        sample = write_sample(data, Path(scratch) / "pairs.jsonl", SAMPLED_PAIRS)
+        for name in ("small", "seq2seq"):
+            sources = Sources([str(sample)], "", [str(dictionary)] if name == "small" else [])
+            ensure_setup(Path(scratch) / name, PRESETS[name].changed({"max_length": LONGEST}), sources, [], None)
+            work = {"workdir": f"{scratch}/{name}", "steps": PIPELINE_STEPS, "passes": repeats + 1}
+            rates[name] = _rate(sys.executable, OURS, "pipeline", work, PIPELINE_STEPS)
+    row = _row("dictionary_cost", "steps/s", rates["small"], rates["seq2seq"])
+    return row | {"peer_name": "seq2seq", "input_wait": rates["small"]["input_wait"]}
+
+
+def write_sample(data: Path, path: Path, count: int) -> Path:
+    pairs = itertools.islice(read_pairs(data / "quora" / "clean" / "train.jsonl.gz"), count)
+    path.write_text("".join(json.dumps({"source": pair.a, "target": pair.b}) + "\n" for pair in pairs))
+    return path
+
+
+def _quora(data: Path, repeats: int) -> tuple[Row, list[list[list[int]]]]:
+    records = itertools.islice(read_pairs(data / "quora" / "clean" / "train.jsonl.gz"), SAMPLED_PAIRS)
+    pairs = [(words(pair.a), words(pair.b)) for pair in records]
+    counts = collections.Counter(word for pair in pairs for side in pair for word in side)
+    common = [word for word, _ in counts.most_common(VOCABULARY - len(WordVocabulary([])))]
+    vocabulary = WordVocabulary(common)
+    work = {"model": MODEL, "words": common, "vocabulary": len(vocabulary), "passes": repeats + 1}
+    return work, [[[*vocabulary.encode(side), EOS] for side in pair] for pair in pairs]
+
+
+def _rate(python: str | Path, script: Path, job: str, work: Row, items: int) -> Row:
+    """The first pass compiles and warms up; the rate is the median of the others."""
+    with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
+        json.dump(work, file)
+        file.flush()
+        run = measure(python, script, job, file.name)
+    first, *rest = run.report["seconds"]
+    usual = statistics.median(rest)
+    return run.report | {"rate": items / usual, "compile_s": max(0.0, first - usual), "peak_mb": run.peak_mb}
+
+
+def _row(work: str, unit: str, ours: Row, peer: Row) -> Row:
+    return {
+        "work": work,
+        "ours": ours["rate"],
+        "peer": peer["rate"],
+        "ratio": ours["rate"] / peer["rate"],
+        "unit": unit,
+        "peer_name": "OpenNMT-py",
+        **{key: {"ours": ours[key], "peer": peer[key]} for key in ("compile_s", "peak_mb")},
+    }

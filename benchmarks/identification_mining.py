@@ -1,0 +1,89 @@
+"""Time, peak memory and recall of `pid mine` on Quora's questions.
+
+python benchmarks/identification_mining.py --sizes 10000 100000
+
+The questions are those of the first rows of Quora's file that are not among `fast`'s training pairs. Recall
+counts the duplicates labelled in those rows. Most pairs of questions have no label, so precision is taken
+over the labelled ones alone.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from identification_data import QUORA, data_folder, fast_quora_pairs, write_lines
+
+from paracore.readers import Pair, read_pairs
+
+
+def collection(rows: list[Pair], size: int) -> tuple[list[str], dict[frozenset[str], bool]]:
+    questions: dict[str, None] = {}
+    labels = {}
+    for row in rows:
+        texts = dict.fromkeys(" ".join(text.split()) for text in (row.a, row.b))
+        if (
+            len(texts) == 2
+            and all(texts)
+            and len(questions) + sum(text not in questions for text in texts) <= size
+        ):
+            questions |= texts
+            labels[frozenset(texts)] = bool(row.label)
+        if len(questions) >= size - 1:
+            break
+    return list(questions), labels
+
+
+def mine(questions: list[str], model: str) -> tuple[set[frozenset[str]], float, float]:
+    """The pairs that the command finds, its seconds, and its peak megabytes."""
+    with tempfile.TemporaryDirectory() as folder:
+        source, found = Path(folder, "questions.txt"), Path(folder, "found.jsonl")
+        write_lines(source, questions)
+        # A child's peak counts what its parent held, so a small process starts the job and reports on it.
+        launcher = (
+            "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
+            "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+        )
+        job = [
+            "-m",
+            "pid",
+            "mine",
+            f"--input={source}",
+            "--separator=none",
+            f"--model={model}",
+            "--format=jsonl",
+        ]
+        start = time.perf_counter()
+        with found.open("wb") as output:
+            subprocess.run([sys.executable, "-c", launcher, sys.executable, *job], stdout=output, check=True)
+        seconds = time.perf_counter() - start
+        *records, kilobytes = map(json.loads, found.read_bytes().splitlines())
+    return {frozenset((record["a"], record["b"])) for record in records}, seconds, kilobytes / 1024
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
+    parser.add_argument("--model", default="fast")
+    flags, data = parser.parse_args(), data_folder()
+    trained = {pair.line for pair in fast_quora_pairs(data)}
+    rows = [pair for pair in read_pairs(data / QUORA) if pair.line not in trained]
+    print("| questions | known duplicates | recall | precision | pairs found | seconds | peak MB |")
+    print("|---|---|---|---|---|---|---|")
+    for size in flags.sizes:
+        questions, labels = collection(rows, size)
+        found, seconds, megabytes = mine(questions, flags.model)
+        judged = [label for pair, label in labels.items() if pair in found]
+        known = sum(labels.values())
+        print(
+            f"| {len(questions):,} | {known:,} | {sum(judged) / known:.1%} | {sum(judged) / len(judged):.1%} "
+            f"| {len(found):,} | {seconds:.0f} | {megabytes:,.0f} |",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

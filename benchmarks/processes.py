@@ -1,0 +1,47 @@
+"""Running one side of a benchmark in a process of its own."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+DGE = [sys.executable, "-m", "dge_jax"]
+
+
+class Run(NamedTuple):
+    seconds: float
+    peak_mb: float
+    stdout: str
+
+    @property
+    def report(self) -> dict[str, Any]:
+        return json.loads(self.stdout.splitlines()[-1])
+
+
+def measure(*command: Any) -> Run:
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as log:
+        began = time.perf_counter()
+        process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=log)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds, process.returncode = time.perf_counter() - began, os.waitstatus_to_exitcode(status)
+        for stream in (output, log):
+            stream.seek(0)
+        if process.returncode:
+            raise RuntimeError(f"{command} failed:\n{log.read()}")
+        return Run(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), output.read())
+
+
+def environment(folder: Path, *installs: Sequence[str]) -> Path:
+    """The Python of a virtual environment, made by these pip installs unless it is already there."""
+    python, finished = folder / "bin" / "python", folder / "installed"
+    if not finished.exists():
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        for arguments in installs:
+            subprocess.run([python, "-m", "pip", "install", "--quiet", *arguments], check=True, stdout=sys.stderr)
+        finished.touch()
+    return python

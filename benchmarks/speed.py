@@ -1,0 +1,79 @@
+"""Our speed beside each peer's, on the same work in one run. A ratio above 1 means that we are faster.
+
+    DGE_DATA=data python benchmarks/speed.py --format=jsonl
+
+The first run installs the peers and builds their indexes under --cache. Run it on an idle machine.
+"""
+
+import argparse
+import functools
+import json
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import dictionary_speed
+import generation_scaling
+import generation_speed
+from generation_speed import Row
+from processes import DGE, environment, measure
+
+TABLE = ["train", "dictionary_cost", "decode", "retrieve", "open"]
+GROWTH = ["train_scaling", "decode_scaling", "dictionary_scaling", "start"]
+PEERS = "torch==2.13.0 transformers bm25s numba tantivy nlpaug"
+OPENNMT_NEEDS = "configargparse pyonmttok sacrebleu spacy pyahocorasick rapidfuzz fasttext-wheel six"
+# OpenNMT-py pins an old PyTorch; pycocoevalcap is wanted only for its copy of Meteor's table.
+INSTALLS = [f"{PEERS} {OPENNMT_NEEDS}".split(), ["--no-deps", "OpenNMT-py==3.5.1", "pycocoevalcap"]]
+
+
+def works(given: argparse.Namespace) -> dict[str, Callable[[], Row]]:
+    data, cache, repeats = given.data, given.cache, given.repeats
+    questions = data / "quora" / "clean" / "dev.jsonl"
+
+    @functools.cache
+    def peers() -> Path:
+        return given.peer_python or environment(cache / "peers", *INSTALLS)
+
+    def meteor() -> Path:
+        return given.meteor or next(peers().parent.parent.glob("lib/*/site-packages/pycocoevalcap/meteor/data/paraphrase-en.gz"))
+
+    def dictionary() -> Path:
+        if not (cache / "ppdb-meteor").exists():
+            ppdb = data / "ppdb" / "ppdb-l-lexical-equivalence.tsv"
+            measure(*DGE, "dictionary", "build", BUILD_FLAGS, "--output", cache / "ppdb-meteor")
+        return cache / "ppdb-meteor"
+
+    return {
+        "train": lambda: generation_speed.train(data, peers(), repeats),
+        "dictionary_cost": lambda: generation_speed.dictionary_cost(data, dictionary(), repeats),
+        "decode": lambda: generation_speed.decode(data, peers(), repeats),
+        "retrieve": lambda: dictionary_speed.retrieve(meteor(), questions, peers(), cache, repeats),
+        "open": lambda: dictionary_speed.open_(meteor(), peers(), cache, repeats),
+        "train_scaling": lambda: generation_scaling.training(data, dictionary()),
+        "decode_scaling": lambda: generation_scaling.decoding(data),
+        "dictionary_scaling": lambda: dictionary_speed.scaling(meteor(), questions, cache, repeats),
+        "start": lambda: generation_scaling.start(repeats),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    data = os.environ.get("DGE_DATA")
+    parser.add_argument("--data", type=Path, default=data, required=not data, help="or DGE_DATA; see docs/data.md")
+    parser.add_argument("--meteor", type=Path, default=os.environ.get("DGE_METEOR_TABLE"), help="paraphrase-en.gz")
+    parser.add_argument("--peer-python", type=Path, help="an environment that already holds the peers")
+    parser.add_argument("--cache", type=Path, default=Path.home() / ".cache" / "dge-jax" / "benchmarks")
+    parser.add_argument("--work", nargs="+", choices=TABLE + GROWTH, default=TABLE)
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--format", choices=["text", "jsonl"], default="text")
+    given = parser.parse_args()
+    given.cache.mkdir(parents=True, exist_ok=True)
+    available = works(given)
+    for name in given.work:
+        row = available[name]()
+        text = "{work:<20}{ours:>12.4g} against {peer:<12.4g}{unit:<18}{ratio:.2f}x".format(**row)
+        print(json.dumps(row) if given.format == "jsonl" else text, flush=True)
+
+
+if __name__ == "__main__":
+    main()

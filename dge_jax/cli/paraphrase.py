@@ -1,0 +1,70 @@
+"""usage: dge paraphrase [TEXT...] [--input F] [--n 3] [--change C] [--keep T]... [--avoid T]... [--glossary F]
+
+Prints each input's paraphrases, best first, with a blank line between inputs; with --n=1, a line for each input.
+
+example: dge paraphrase "How do I reset my password?" --keep=password
+"""
+
+import collections
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from absl import flags as absl_flags
+
+from dge_jax.cli import steering
+from dge_jax.cli.plain_text import PlainText
+from dge_jax.editing.editor import Editor
+from dge_jax.editing.instructions import Instructions
+from dge_jax.jobs.stream import Record, paraphrase_chunks
+from dge_jax.editing.paragraphs import paraphrase_texts
+from paracore.errors import UserError
+from paracore.reader_flags import read_options
+from paracore.readers import Sentence, read_sentences, read_text
+
+ADVANCED = steering.ADVANCED
+_MARKDOWN = (".md", ".markdown")
+
+
+def define_flags(flags: absl_flags.FlagValues) -> None:
+    absl_flags.DEFINE_string("input", None, "Lines, a table, JSON Lines or a document; - is stdin.", flag_values=flags)
+    absl_flags.DEFINE_bool("document", None, "Rewrite prose or Markdown in place; assumed for .md.", flag_values=flags)
+    absl_flags.DEFINE_enum("format", "text", ["text", "jsonl"], "jsonl adds scores and edits.", flag_values=flags)
+    steering.define_flags(flags)
+
+
+def run(flags: absl_flags.FlagValues, texts: list[str]) -> None:
+    if bool(texts) == bool(flags.input):
+        raise UserError("give either sentences or --input; see --help")
+    editor, instructions = steering.load(flags)
+    is_markdown = Path(flags.input or "").suffix.lower() in _MARKDOWN
+    if is_markdown if flags.document is None else flags.document:
+        for text in texts or [read_text(flags.input, read_options(flags))]:
+            _write_document(text + "\n" * bool(texts), editor, instructions, flags.format)
+        return
+    sentences = [Sentence(text, {}, 0) for text in texts] or read_sentences(flags.input, read_options(flags))
+    show = PlainText(instructions.n).lines if flags.format == "text" else Record.to_line
+    write_records(sentences, editor, instructions, lambda record: sys.stdout.write(show(record)))
+
+
+def write_records(sentences: Iterable[Sentence], editor: Editor, instructions: Instructions, write: Callable[[Record], object]) -> None:
+    reasons: collections.Counter[str | None] = collections.Counter()
+    for records in paraphrase_chunks(sentences, editor, instructions):
+        for record in records:
+            write(record)
+            reasons[record.result.reason] += 1
+        sys.stdout.flush()
+    steering.report(reasons)
+
+
+def _write_document(text: str, editor: Editor, instructions: Instructions, form: str) -> None:
+    [result] = paraphrase_texts([text], editor, instructions, documents=True)
+    if form == "jsonl":
+        sys.stdout.write(Record(Sentence(text, {}, 0), result).to_line())
+    elif result.paraphrases:
+        sys.stdout.write(result.paraphrases[0].text)
+    elif any(instructions.demands.avoided_in(text)) or instructions.demands.glossary.matches(text):
+        raise UserError(f"no rewrite of the document meets the demands ({result.reason})")
+    else:
+        sys.stdout.write(text)
+    steering.report(collections.Counter([result.reason]))

@@ -1,0 +1,68 @@
+"""The checks that a candidate must pass: the promises, then its language, then its meaning."""
+
+import functools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dge_jax.editing.demands import Demands
+from dge_jax.editing.draft import Draft
+from dge_jax.editing.fluency import CHANGE_THRESHOLD, Fluency
+from dge_jax.editing.promises import broken_promise, copy_key
+from dge_jax.editing.proposals import Proposal
+from paracore.text.tokens import words
+from pid import Identifier
+
+_LEAST_PROBABILITY = 0.5
+
+
+class Checked(NamedTuple):
+    proposal: Proposal
+    fluency: float
+    probability: float
+
+
+class Checks:
+    def __init__(self, fluency: Fluency) -> None:
+        self._fluency = fluency
+
+    @functools.cached_property
+    def _identifier(self) -> Identifier:
+        return Identifier.load("fast")
+
+    def survivors(self, draft: Draft, proposals: Sequence[Proposal], demands: Demands) -> tuple[list[Checked], str]:
+        """Those that pass, and the reason to give if there is none: the last check that any reached."""
+        base = draft.brief.base
+        honest = [proposal for proposal in proposals if _keeps_promises(draft, proposal.text, demands)]
+        gains = [(proposal, self._fluency.change(words(base), words(proposal.text))) for proposal in honest]
+        fluent = [
+            (proposal, gain)
+            for proposal, gain in gains
+            if _is_demanded(proposal) or (gain >= CHANGE_THRESHOLD and _has_only_real_words(draft, proposal))
+        ]
+        if not fluent:
+            return [], "fluency" if honest else "promise" if proposals else "no_candidate"
+        # One call a sentence, so that no rounding depends on the rest of the batch.
+        probabilities = self._identifier.predict_proba([(base, proposal.text) for proposal, _ in fluent])
+        checked = [Checked(*item, float(probability)) for item, probability in zip(fluent, probabilities, strict=True)]
+        return [item for item in checked if item.probability >= _LEAST_PROBABILITY or _is_demanded(item.proposal)], "meaning"
+
+
+def _keeps_promises(draft: Draft, text: str, demands: Demands) -> bool:
+    broken = broken_promise(draft.brief, text, demands)
+    # The glossary's work alone is a copy of the base, but no copy of the input.
+    return broken is None or (broken == "copy" and text == draft.brief.base and copy_key(text) != copy_key(draft.brief.source))
+
+
+def _is_demanded(proposal: Proposal) -> bool:
+    """Nothing but the user's own pairs has changed, and no model's opinion outranks those."""
+    return proposal.score is None and all(swap.given for swap in proposal.plan)
+
+
+def _has_only_real_words(draft: Draft, proposal: Proposal) -> bool:
+    """A network that spells with pieces can make words up."""
+    usage = draft.preprocessor.usage
+    offered = {*draft.example.source, *(word for hint in proposal.example.hints for word in hint.new)}
+    return all(
+        word in offered or word in usage.common or word in usage.cased or not word[0].isalpha()
+        for word in proposal.example.target
+    )

@@ -1,0 +1,56 @@
+"""The public class."""
+
+from collections.abc import Iterable
+
+from dge_jax.decoding.searcher import SearchOptions
+from dge_jax.editing.editor import Editor
+from dge_jax.editing.instructions import Instructions, Pairs
+from dge_jax.editing.paragraphs import paraphrase_texts
+from dge_jax.editing.records import Result
+from dge_jax.model.generator import load_generator
+from paracore.files import PathLike
+
+
+class Paraphraser:
+    """Paraphrases English sentences. Make one with `load`."""
+
+    def __init__(self, editor: Editor) -> None:
+        self._editor = editor
+
+    @classmethod
+    def load(
+        cls,
+        model: PathLike = "default",
+        *,
+        beam: int = SearchOptions.beam,
+        length_penalty: float = SearchOptions.length_penalty,
+        shortlist: int = SearchOptions.shortlist,
+        batch_size: int = SearchOptions.batch_size,
+    ) -> "Paraphraser":
+        """`model` is `default`, `fast`, an exported folder or a training workdir."""
+        options = SearchOptions(beam, length_penalty, shortlist, batch_size)
+        return cls(Editor(load_generator(model), options))
+
+    def paraphrase(
+        self,
+        texts: Iterable[str],
+        n: int = 3,
+        *,
+        change: str = "medium",
+        keep: Iterable[str] = (),
+        avoid: Iterable[str] = (),
+        glossary: Pairs | None = None,
+        dictionary: Pairs | None = None,
+        raw: bool = False,
+        documents: bool = False,
+    ) -> list[Result]:
+        """One result for each text, in order, with up to `n` paraphrases or a reason for having none.
+
+        `change` is none, light, medium or heavy. A `glossary` pair always applies; a `dictionary` pair is
+        preferred to the model's own. Either is a mapping, a list of pairs or a file. `raw` gives the
+        network's plain beam, with no promise, check or ranking. With `documents`, each text is prose or
+        Markdown, and gets one rewrite, sentence by sentence. Contradictory demands raise ValueError.
+        """
+        instructions = Instructions.of(n, change, keep, avoid, glossary, dictionary, raw)
+        sentences = [texts] if isinstance(texts, str) else list(texts)
+        return paraphrase_texts(sentences, self._editor, instructions, documents)

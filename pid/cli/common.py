@@ -1,0 +1,39 @@
+"""The flags and the forms of output that the jobs share."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from absl import flags as absl_flags
+
+from paracore.errors import UserError
+from pid.evaluation import THRESHOLD
+
+
+def define_model_flags(flags: absl_flags.FlagValues) -> None:
+    absl_flags.DEFINE_string(
+        "model", "default", "default, fast, or a folder from pid train.", flag_values=flags
+    )
+    absl_flags.DEFINE_float(
+        "threshold", THRESHOLD, "The least probability of a paraphrase.", flag_values=flags
+    )
+    absl_flags.DEFINE_enum("format", "text", ["text", "jsonl"], "The form of the output.", flag_values=flags)
+
+
+def two_sentences(arguments: Sequence[str]) -> tuple[str, str]:
+    if len(arguments) != 2:
+        raise UserError(f"expected two sentences, each in quotes, not {len(arguments)}; see --help")
+    return arguments[0], arguments[1]
+
+
+def print_record(record: Mapping[str, Any]) -> None:
+    print(json.dumps(record, ensure_ascii=False, default=str))
+
+
+def print_row(*cells: object) -> None:
+    """A line of tab-separated cells, whatever tabs and line breaks they hold."""
+    print("\t".join(" ".join(str(cell).split()) for cell in cells))
+
+
+def verdict(is_paraphrase: bool) -> str:
+    return "paraphrase" if is_paraphrase else "different"

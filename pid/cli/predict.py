@@ -1,0 +1,69 @@
+"""usage: pid predict A B | --input FILE
+
+Tells whether two sentences mean the same: one line of output for each pair, in order.
+
+  pid predict "The meeting was postponed." "The meeting was delayed."
+  pid predict --input pairs.csv --format jsonl
+"""
+
+import itertools
+import logging
+from collections import Counter
+from collections.abc import Iterator
+
+from absl import flags as absl_flags
+
+from paracore.errors import UserError
+from paracore.reader_flags import define_reader_flags, read_options
+from paracore.readers import Pair, read_pairs
+from pid.cli.common import define_model_flags, print_record, print_row, two_sentences, verdict
+from pid.evaluation import check_threshold
+from pid.identifier import Identifier
+from pid.limits import checked_pairs, problem_of
+
+_LOG = logging.getLogger(__name__)
+_BATCH = 512
+
+
+def define_flags(flags: absl_flags.FlagValues) -> None:
+    absl_flags.DEFINE_string("input", None, "A file of pairs, or - for stdin.", flag_values=flags)
+    define_model_flags(flags)
+    define_reader_flags(flags)
+
+
+def run(flags: absl_flags.FlagValues, arguments: list[str]) -> None:
+    check_threshold(flags.threshold)
+    pairs = _pairs(flags, arguments)
+    identifier = Identifier.load(flags.model)
+    reasons: Counter[str | None] = Counter()
+    while batch := list(itertools.islice(pairs, _BATCH)):
+        problems = [pair.problem or problem_of(pair.a, pair.b) for pair in batch]
+        usable = [
+            ("", "") if problem else (pair.a, pair.b) for pair, problem in zip(batch, problems, strict=True)
+        ]
+        for pair, problem, probability in zip(batch, problems, identifier.predict_proba(usable), strict=True):
+            _print(pair, problem, float(probability), flags)
+        reasons.update(filter(None, problems))
+    for reason, count in reasons.items():
+        _LOG.warning("%s: not scored, with the reason %s: %d", flags.input or "arguments", reason, count)
+
+
+def _pairs(flags: absl_flags.FlagValues, arguments: list[str]) -> Iterator[Pair]:
+    if flags.input is None:
+        [(a, b)] = checked_pairs([two_sentences(arguments)])
+        return iter([Pair(a, b, None, (b,), {}, 1)])
+    if arguments:
+        raise UserError("give two sentences or --input, not both")
+    return read_pairs(flags.input, read_options(flags), keep_bad=True)
+
+
+def _print(pair: Pair, problem: str | None, probability: float, flags: absl_flags.FlagValues) -> None:
+    accepted = probability >= flags.threshold
+    if flags.format == "text":
+        texts = (pair.a, pair.b) if flags.input else ()
+        print_row(problem or verdict(accepted), f"{probability:.3f}", *texts)
+        return
+    record = {"a": pair.a, "b": pair.b, "probability": probability, "paraphrase": accepted}
+    print_record(
+        record | ({"reason": problem} if problem else {}) | ({"fields": pair.fields} if pair.fields else {})
+    )

@@ -1,0 +1,1 @@
+"""The features that describe a pair of sentences."""

@@ -1,0 +1,94 @@
+"""A sentence as the extended features see it: lemmas without punctuation, and what is known of each."""
+
+import functools
+import math
+import re
+import unicodedata
+from typing import NamedTuple
+
+import numpy as np
+
+from paracore.text.tokens import words
+from pid.embeddings import Embeddings
+from pid.relations import Relations
+from pid.wordlists import FUNCTION_WORDS, NEGATIONS, NUMBER_WORDS, SPELLED_OUT
+
+_PUNCTUATION = frozenset(".,;:!?\"'`()[]{}-–—…/\\*_|«»")
+_PAUSES = frozenset(",;:(")
+_CAPITALISED = re.compile(r"(?<=[^\s.!?\"“`])[\s\"“`(]+([A-Z]\w*)")
+_THOUSANDS = re.compile(r",(?=\d{3}\b)|\.0+$|:00$")
+_ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd)$")
+_NUMBER_AND_UNIT = re.compile(r"(?<=\d)(?=(?!th$)[a-z]+$)")
+_NEGATIVE_NUMBER = re.compile(r"(?<![^\s(])[-−](?=[$€£]?\d)")
+_UNKNOWN_RANK = 200_000
+
+
+class Word(NamedTuple):
+    """`rarity` is the log of the word's rank, which Zipf's law makes its IDF, scaled to at most 1."""
+
+    text: str
+    lemma: str
+    row: int
+    rarity: float
+    content: bool
+    number: bool
+    name: bool
+
+
+class Analysis(NamedTuple):
+    """`pauses` holds the positions of words that follow a comma or the like."""
+
+    words: tuple[Word, ...]
+    lemmas: tuple[str, ...]
+    vectors: np.ndarray
+    rarities: np.ndarray
+    names: frozenset[str]
+    pauses: frozenset[int]
+    question: bool
+
+
+class Analyser:
+    def __init__(self, embeddings: Embeddings, relations: Relations) -> None:
+        self.embeddings = embeddings
+        self.relations = relations
+        self._words_of = functools.lru_cache(maxsize=1 << 17)(self._look_up)
+        self.analyse = functools.lru_cache(maxsize=1 << 10)(self._analyse)
+
+    def _analyse(self, text: str) -> Analysis:
+        if not text.isascii():
+            text = unicodedata.normalize("NFKC", text)
+        found: list[Word] = []
+        pauses = []
+        for key in words(_NEGATIVE_NUMBER.sub("minus ", text)):
+            if key in _PAUSES:
+                pauses.append(len(found))
+            found += self._words_of(key)
+        capitalised = {word.lower() for word in _CAPITALISED.findall(text)}
+        names = [word.lemma for word in found if word.name or (word.content and word.text in capitalised)]
+        rows = np.array([word.row for word in found], np.intp)
+        vectors = self.embeddings.directions(rows)
+        vectors[rows < 0] = 0
+        return Analysis(
+            tuple(found),
+            tuple([word.lemma for word in found]),
+            vectors,
+            np.array([word.rarity for word in found], np.float32),
+            frozenset(names),
+            frozenset(pauses),
+            "?" in text,
+        )
+
+    def _look_up(self, key: str) -> tuple[Word, ...]:
+        if key in _PUNCTUATION:
+            return ()
+        spelled = _NUMBER_AND_UNIT.sub(" ", _ORDINAL.sub("th", SPELLED_OUT.get(key, key)))
+        return tuple(map(self._word, spelled.replace("-", " ").split()))
+
+    def _word(self, text: str) -> Word:
+        row = self.embeddings.rows.get(text, -1)
+        number = text[0].isdigit() or text in NUMBER_WORDS
+        lemma = NUMBER_WORDS.get(text, _THOUSANDS.sub("", text)) if number else self.relations.lemma(text)
+        content = text not in FUNCTION_WORDS and text not in NEGATIONS
+        rarity = math.log(min(row + 2, _UNKNOWN_RANK), _UNKNOWN_RANK) if row >= 0 else 1.0
+        name = not number and content and (text in self.relations.names or (row < 0 and text.isalpha()))
+        return Word(text, lemma, row, rarity if content else rarity / 3, content, number, name)

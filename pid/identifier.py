@@ -1,0 +1,109 @@
+"""The public class."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from paracore.errors import UserError
+from paracore.files import PathLike
+from paracore.text.tokens import normalize, words
+from pid import mining
+from pid.evaluation import THRESHOLD, Evaluation, check_threshold, evaluate
+from pid.explanation import Explanation
+from pid.limits import check_sentence, checked_labels, checked_pairs
+from pid.models import Model, load_embeddings, load_model
+
+_BATCH = 1024
+
+
+class Identifier:
+    """Tells whether two English sentences mean the same. Get one from `load` or `train`."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    @classmethod
+    def load(cls, model: PathLike = "default") -> "Identifier":
+        """`model` is "default", "fast", or a folder that training wrote."""
+        return cls(load_model(model))
+
+    @classmethod
+    def train(
+        cls,
+        pairs: Iterable[Sequence[str]],
+        labels: Iterable[bool | int],
+        workdir: PathLike,
+        *,
+        preset: str = "fast",
+        embeddings: PathLike | None = None,
+        seed: int = 0,
+    ) -> "Identifier":
+        """Trains a preset and stores it in `workdir`, as `pid train` does."""
+        from pid.recipe import Sources, choose_preset, train_and_store
+        from pid.training import Example
+
+        checked = checked_pairs(pairs)
+        truth = checked_labels(labels, len(checked))
+        examples = [Example(a, b, label) for (a, b), label in zip(checked, truth, strict=True)]
+        train_and_store(examples, choose_preset(preset, seed=seed), Sources(embeddings), workdir)
+        return cls.load(Path(workdir))
+
+    def predict_proba(self, pairs: Iterable[Sequence[str]]) -> np.ndarray:
+        """The probability that each pair is a paraphrase, the same for (a, b) and (b, a).
+
+        It is 0 if a sentence is empty, and 1 if the two differ only in case and spacing.
+        """
+        checked = checked_pairs(pairs)
+        probabilities = np.array([_by_rule(a, b) for a, b in checked], float)
+        undecided = np.flatnonzero(np.isnan(probabilities))
+        for start in range(0, len(undecided), _BATCH):
+            rows = undecided[start : start + _BATCH]
+            probabilities[rows] = self._model.probabilities([checked[row] for row in rows])
+        return probabilities
+
+    def predict(self, pairs: Iterable[Sequence[str]], threshold: float = THRESHOLD) -> np.ndarray:
+        check_threshold(threshold)
+        return self.predict_proba(pairs) >= threshold
+
+    def evaluate(
+        self, pairs: Iterable[Sequence[str]], labels: Iterable[bool | int], threshold: float = THRESHOLD
+    ) -> Evaluation:
+        check_threshold(threshold)
+        checked = checked_pairs(pairs)
+        truth = np.array(checked_labels(labels, len(checked)), bool)
+        return evaluate(self.predict_proba(checked), truth, threshold)
+
+    def explain(self, a: str, b: str) -> Explanation:
+        """The units and their weights, and each feature's part in the decision."""
+        probability = float(self.predict_proba([(a, b)])[0])
+        features = self._model.contributions(a, b) if np.isnan(_by_rule(a, b)) else []
+        features.sort(key=lambda contribution: -abs(contribution.effect))
+        units_a, units_b = (tuple(self._model.unit_weights(text)) for text in (a, b))
+        return Explanation(a, b, probability, units_a, units_b, tuple(features))
+
+    def mine(
+        self,
+        sentences: Sequence[str],
+        against: Sequence[str] | None = None,
+        *,
+        neighbours: int = mining.NEIGHBOURS,
+        threshold: float = THRESHOLD,
+    ) -> mining.Mined:
+        """The paraphrases within `sentences`, or between them and `against`."""
+        check_threshold(threshold)
+        if isinstance(sentences, str) or isinstance(against, str):
+            raise UserError("expected a list of sentences, not one string")
+        first, second = list(sentences), None if against is None else list(against)
+        for number, text in (*enumerate(first, 1), *enumerate(second or (), 1)):
+            check_sentence(text, f"sentence {number}")
+        embeddings = self._model.embeddings or load_embeddings()
+        return mining.mine(first, second, embeddings, self.predict_proba, neighbours, threshold)
+
+
+def _by_rule(a: str, b: str) -> float:
+    """NaN where the model must decide."""
+    if not a.strip() or not b.strip():
+        return 0.0
+    same_letters = "".join(normalize(a).split()) == "".join(normalize(b).split())
+    return 1.0 if same_letters and words(a) == words(b) else np.nan

@@ -1,0 +1,58 @@
+"""What the identifier asks of a model, and where models are stored."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from paracore.artifacts import Artifact, open_artifact
+from paracore.errors import ArtifactError
+from paracore.files import PathLike
+from pid.embeddings import Embeddings
+from pid.explanation import Contribution
+from pid.feature_model import FAMILY, FeatureModel
+from pid.tfkld import Weight
+
+KIND = "paraphrase identifier"
+VERSION = 1
+BUNDLED = {"default": "fast", "fast": "fast"}
+
+
+class Model(Protocol):
+    """It is given only pairs of different, non-empty sentences within the limits."""
+
+    @property
+    def embeddings(self) -> Embeddings | None:
+        """The word vectors with which mining finds candidates, if the model has any."""
+
+    def probabilities(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray: ...
+
+    def unit_weights(self, text: str) -> list[Weight]: ...
+
+    def contributions(self, a: str, b: str) -> list[Contribution]: ...
+
+
+_READERS: dict[str, Callable[[Artifact], Model]] = {FAMILY: FeatureModel.read}
+
+
+def open_model(model: PathLike) -> Artifact:
+    """`model` is the name of a bundled model, or a folder."""
+    is_bundled = isinstance(model, str) and model in BUNDLED
+    folder = Path(__file__).with_name("bundled") / BUNDLED[str(model)] if is_bundled else model
+    return open_artifact(folder, KIND, VERSION)
+
+
+def load_embeddings(path: PathLike | None = None, limit: int | None = None) -> Embeddings:
+    """The embeddings at `path`, or else those of the bundled `fast`."""
+    return Embeddings.read(open_model("fast").path) if path is None else Embeddings.load(path, limit)
+
+
+def load_model(model: PathLike) -> Model:
+    artifact = open_model(model)
+    family = artifact.meta.get("family")
+    if family not in _READERS:
+        raise ArtifactError(
+            f"{model}: this release reads no identifier of the family {family!r}; upgrade dge-jax"
+        )
+    return _READERS[family](artifact)
