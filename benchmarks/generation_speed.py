@@ -24,7 +24,14 @@ Row = dict[str, Any]
 HERE = Path(__file__).parent
 OURS, PEER = HERE / "network_worker.py", HERE / "peers" / "opennmt.py"
 # OpenNMT-py's shape: the output layer reads the attentional state alone and has weights of its own.
-MODEL = {"embedding_size": 300, "hidden_size": 512, "layers": 2, "dropout": 0.3, "wide_readout": False, "narrow_output": False}
+MODEL = {
+    "embedding_size": 300,
+    "hidden_size": 512,
+    "layers": 2,
+    "dropout": 0.3,
+    "wide_readout": False,
+    "narrow_output": False,
+}
 VOCABULARY, BATCH, BEAM, SHORTLIST = 8000, 64, 10, 1000
 TRAINING_BATCHES, PIPELINE_STEPS, SAMPLED_PAIRS, LONGEST = 8, 40, 20_000, 20
 DECODED_LENGTHS, DECODE_BATCH = (9, 13), 32
@@ -36,18 +43,28 @@ def train(data: Path, peer_python: Path, repeats: int) -> Row:
     schedule = Schedule(np.array([max(map(len, pair)) for pair in pairs]), BATCH, seed=0)
     batches = [[pairs[row] for row in schedule[step][0]] for step in range(TRAINING_BATCHES)]
     tokens, work = sum(len(target) for batch in batches for _, target in batch), work | {"batches": batches}
-    ours, peer = _rate(sys.executable, OURS, "train", work, tokens), _rate(peer_python, PEER, "train", work, tokens)
+    ours, peer = (
+        _rate(sys.executable, OURS, "train", work, tokens),
+        _rate(peer_python, PEER, "train", work, tokens),
+    )
     share = ours["rate"] * ours["flops_per_token"] / ours["peak_flops"]
-    return _row("train", "target tokens/s", ours, peer) | {"share_of_matmul_peak": share, "peak_gflops": ours["peak_flops"] / 1e9}
+    return _row("train", "target tokens/s", ours, peer) | {
+        "share_of_matmul_peak": share,
+        "peak_gflops": ours["peak_flops"] / 1e9,
+    }
 
 
 def decode(data: Path, peer_python: Path, repeats: int) -> Row:
     """Sentences a second at beam 10, with untrained weights and outputs forced to the same lengths."""
     work, pairs = _quora(data, repeats)
-    batches = [[source for source, _ in pairs if len(source) == length][:DECODE_BATCH] for length in DECODED_LENGTHS]
+    batches = [
+        [source for source, _ in pairs if len(source) == length][:DECODE_BATCH] for length in DECODED_LENGTHS
+    ]
     work |= {"batches": batches, "output_lengths": list(map(output_limit, DECODED_LENGTHS)), "beam": BEAM}
     count = sum(map(len, batches))
-    ours, exact = (_rate(sys.executable, OURS, "decode", work | {"shortlist": size}, count) for size in (SHORTLIST, 0))
+    ours, exact = (
+        _rate(sys.executable, OURS, "decode", work | {"shortlist": size}, count) for size in (SHORTLIST, 0)
+    )
     peer = _rate(peer_python, PEER, "decode", work, count)
     return _row("decode", "sentences/s", ours, peer) | {
         "without_shortlist": exact["rate"],
@@ -62,7 +79,9 @@ def dictionary_cost(data: Path, dictionary: Path, repeats: int) -> Row:
         sample = write_sample(data, Path(scratch) / "pairs.jsonl", SAMPLED_PAIRS)
         for name in ("small", "seq2seq"):
             sources = Sources([str(sample)], "", [str(dictionary)] if name == "small" else [])
-            ensure_setup(Path(scratch) / name, PRESETS[name].changed({"max_length": LONGEST}), sources, [], None)
+            ensure_setup(
+                Path(scratch) / name, PRESETS[name].changed({"max_length": LONGEST}), sources, [], None
+            )
             work = {"workdir": f"{scratch}/{name}", "steps": PIPELINE_STEPS, "passes": repeats + 1}
             rates[name] = _rate(sys.executable, OURS, "pipeline", work, PIPELINE_STEPS)
     row = _row("dictionary_cost", "steps/s", rates["small"], rates["seq2seq"])

@@ -12,7 +12,6 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
-import numpy as np
 
 from dge_jax.cli import runtime
 from dge_jax.data.arrays import bucket, to_batch
@@ -43,7 +42,10 @@ def seq2seq(work: Work) -> Generator:
 
 
 def stepper(blueprint: Blueprint, params: Any) -> Callable[[Any], jax.Array]:
-    update, state = make_update(LoopConfig(), blueprint.loss), parallel.replicate(initial_state(LoopConfig(), params))
+    update, state = (
+        make_update(LoopConfig(), blueprint.loss),
+        parallel.replicate(initial_state(LoopConfig(), params)),
+    )
 
     def step(batch: Any) -> jax.Array:
         nonlocal state
@@ -57,12 +59,16 @@ def train(work: Work, report: Work) -> Callable[[], None]:
     generator, batches = seq2seq(work), []
     vocabulary, data = generator.preprocessor.vocabulary, generator.preprocessor.config
     for pairs in work["batches"]:
-        examples = [Example(tuple(vocabulary.decode(a)), target=tuple(vocabulary.decode(b))) for a, b in pairs]
+        examples = [
+            Example(tuple(vocabulary.decode(a)), target=tuple(vocabulary.decode(b))) for a, b in pairs
+        ]
         width = bucket(max(len(side) for pair in pairs for side in pair), WIDTHS)
         batches.append(to_batch(examples, vocabulary, data, len(pairs), (width, width)))
     step = stepper(generator.blueprint, generator.params)
     # Each weight outside the embedding takes part in three products of two operations for each token.
-    report["flops_per_token"] = 6 * sum(array.size for name, array in generator.params.items() if name != "embedding")
+    report["flops_per_token"] = 6 * sum(
+        array.size for name, array in generator.params.items() if name != "embedding"
+    )
     report["peak_flops"] = matmul_peak()
     return lambda: jax.block_until_ready([step(batch) for batch in batches])
 
@@ -89,14 +95,16 @@ def decode(work: Work, report: Work) -> Callable[[], None]:
 
 
 def pipeline(work: Work, report: Work) -> Callable[[], None]:
-    """Real steps with retrieval inside tf.data. Each pass starts with nothing cached, as a first epoch does."""
+    """Real steps with retrieval inside tf.data. As in a first epoch, a pass starts with nothing cached."""
     workdir = Path(work["workdir"])
     generator, store = untrained(open_setup(workdir)), Store(workdir / SETUP / EXAMPLES)
     step = stepper(generator.blueprint, generator.blueprint.initialize(0))
 
     def one_pass() -> None:
         size = LoopConfig.batch_size
-        with Batches(store, generator.preprocessor, size, 0, range(size)).stream(range(work["steps"])) as stream:
+        with Batches(store, generator.preprocessor, size, 0, range(size)).stream(
+            range(work["steps"])
+        ) as stream:
             began, waited = time.perf_counter(), 0.0
             for _ in range(work["steps"]):
                 asked, batch = time.perf_counter(), next(stream)

@@ -42,6 +42,8 @@ def environment(folder: Path, *installs: Sequence[str]) -> Path:
     if not finished.exists():
         subprocess.run([sys.executable, "-m", "venv", folder], check=True)
         for arguments in installs:
-            subprocess.run([python, "-m", "pip", "install", "--quiet", *arguments], check=True, stdout=sys.stderr)
+            subprocess.run(
+                [python, "-m", "pip", "install", "--quiet", *arguments], check=True, stdout=sys.stderr
+            )
         finished.touch()
     return python

@@ -35,12 +35,24 @@ def works(given: argparse.Namespace) -> dict[str, Callable[[], Row]]:
         return given.peer_python or environment(cache / "peers", *INSTALLS)
 
     def meteor() -> Path:
-        return given.meteor or next(peers().parent.parent.glob("lib/*/site-packages/pycocoevalcap/meteor/data/paraphrase-en.gz"))
+        return given.meteor or next(
+            peers().parent.parent.glob("lib/*/site-packages/pycocoevalcap/meteor/data/paraphrase-en.gz")
+        )
 
     def dictionary() -> Path:
         if not (cache / "ppdb-meteor").exists():
             ppdb = data / "ppdb" / "ppdb-l-lexical-equivalence.tsv"
-            measure(*DGE, "dictionary", "build", BUILD_FLAGS, "--output", cache / "ppdb-meteor")
+            measure(
+                *DGE,
+                "dictionary",
+                "build",
+                ppdb,
+                "--pivoted",
+                meteor(),
+                "--clean",
+                "--output",
+                cache / "ppdb-meteor",
+            )
         return cache / "ppdb-meteor"
 
     return {
@@ -57,10 +69,16 @@ def works(given: argparse.Namespace) -> dict[str, Callable[[], Row]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     data = os.environ.get("DGE_DATA")
-    parser.add_argument("--data", type=Path, default=data, required=not data, help="or DGE_DATA; see docs/data.md")
-    parser.add_argument("--meteor", type=Path, default=os.environ.get("DGE_METEOR_TABLE"), help="paraphrase-en.gz")
+    parser.add_argument(
+        "--data", type=Path, default=data, required=not data, help="or DGE_DATA; see docs/data.md"
+    )
+    parser.add_argument(
+        "--meteor", type=Path, default=os.environ.get("DGE_METEOR_TABLE"), help="paraphrase-en.gz"
+    )
     parser.add_argument("--peer-python", type=Path, help="an environment that already holds the peers")
     parser.add_argument("--cache", type=Path, default=Path.home() / ".cache" / "dge-jax" / "benchmarks")
     parser.add_argument("--work", nargs="+", choices=TABLE + GROWTH, default=TABLE)

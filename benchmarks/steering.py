@@ -38,7 +38,11 @@ def unseen_marks(data: Path, split: str, preprocessor: Preprocessor) -> list[Exa
         in_a_pair = sides[0][old] & sides[1][new] or sides[0][new] & sides[1][old]
         return old.isalpha() and new.isalpha() and frozenset((old, new)) not in known and not in_a_pair
 
-    ppdb, rng, examples = Dictionary.load(data / "ppdb/ppdb-xxl-lexical-equivalence.tsv"), random.Random(0), []
+    ppdb, rng, examples = (
+        Dictionary.load(data / "ppdb/ppdb-xxl-lexical-equivalence.tsv"),
+        random.Random(0),
+        [],
+    )
     for pair in read_pairs(data / f"quora/clean/{split}.jsonl"):
         example = preprocessor.example(pair.a)
         if matches := [match for match in ppdb.matches(example.source) if is_unseen(*match.entry[:2])]:
@@ -51,10 +55,15 @@ def unseen_marks(data: Path, split: str, preprocessor: Preprocessor) -> list[Exa
 def marked_entries(model: str, data: Path, split: str) -> dict[str, Any]:
     """The share of top outputs that hold the entry, from a plain beam with no constraint."""
     generator = load_generator(model)
-    searcher, examples = Searcher(generator, SearchOptions()), unseen_marks(data, split, generator.preprocessor)
+    searcher, examples = (
+        Searcher(generator, SearchOptions()),
+        unseen_marks(data, split, generator.preprocessor),
+    )
 
     def written(tag: Tag, marked: bool) -> float:
-        asked = [e._replace(tag=tag, hints=(e.hints[0]._replace(marked=marked), *e.hints[1:])) for e in examples]
+        asked = [
+            e._replace(tag=tag, hints=(e.hints[0]._replace(marked=marked), *e.hints[1:])) for e in examples
+        ]
         found = zip(searcher.search(asked, n_best=1), examples, strict=True)
         return 100 * sum(find(best.words, e.hints[0].new) is not None for [best], e in found) / len(examples)
 
@@ -78,20 +87,31 @@ def own_sentences(model: str, split: str, show: bool) -> dict[str, Any]:
             keys = words(paraphrase.text)
             # An independent reading of the promise: the new phrase is there, and the old only inside it.
             applied = all(
-                find(keys, words(new)) is not None and (find(keys, words(old)) is None or old.lower() in new.lower())
+                find(keys, words(new)) is not None
+                and (find(keys, words(old)) is None or old.lower() in new.lower())
                 for old, new in glossary.items()
             )
             counts.update({"glossary_results": 1, "glossary_results_applied": applied})
         if show:
-            print(row["text"], glossary or "", *(p.text for p in result.paraphrases), result.reason or "", sep="\n    ")
+            print(
+                row["text"],
+                glossary or "",
+                *(p.text for p in result.paraphrases),
+                result.reason or "",
+                sep="\n    ",
+            )
     return dict(sorted(counts.items()))
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--model", default="fast")
     parser.add_argument("--split", choices=["dev", "test"], default="dev")
-    parser.add_argument("--data", type=Path, default=os.environ.get("DGE_DATA"), help="without it, no marked entries")
+    parser.add_argument(
+        "--data", type=Path, default=os.environ.get("DGE_DATA"), help="without it, no marked entries"
+    )
     parser.add_argument("--show", action="store_true", help="print each sentence's results")
     given = parser.parse_args()
     print(json.dumps(own_sentences(given.model, given.split, given.show)))

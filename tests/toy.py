@@ -53,7 +53,9 @@ def finish(process):
 
 def random_network(config, data: DataConfig, vocab, seed=0):
     blueprint, rng = Blueprint(config, data, vocab), np.random.default_rng(seed)
-    params = {name: rng.normal(0, 0.4, leaf.shape).astype("float32") for name, leaf in blueprint.shapes.items()}
+    params = {
+        name: rng.normal(0, 0.4, leaf.shape).astype("float32") for name, leaf in blueprint.shapes.items()
+    }
     return blueprint, params
 
 

@@ -49,7 +49,10 @@ def source_batch(rows: list[list[int]]) -> dict[str, torch.Tensor]:
 
 def train(work: dict[str, Any]) -> Callable[[], None]:
     options, model, vocabs = build(work)
-    loss_of, optimizer = LossCompute.from_opts(options, model, vocabs["tgt"]), Optimizer.from_opt(model, options)
+    loss_of, optimizer = (
+        LossCompute.from_opts(options, model, vocabs["tgt"]),
+        Optimizer.from_opt(model, options),
+    )
     start, batches = SPECIALS.index("<s>"), []
     for batch in work["batches"]:
         sources, targets = zip(*sorted(batch, key=lambda pair: -len(pair[0])), strict=True)

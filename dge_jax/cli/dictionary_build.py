@@ -9,6 +9,7 @@ folders to one memory-mapped index. Scores are on PPDB's scale, 1 to 5; no score
 import logging
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 from absl import flags as absl_flags
 from tqdm import tqdm
@@ -27,7 +28,7 @@ _LOG = logging.getLogger(__name__)
 
 
 def define_flags(flags: absl_flags.FlagValues) -> None:
-    define = {"flag_values": flags}
+    define: dict[str, Any] = {"flag_values": flags}
     absl_flags.DEFINE_string("output", None, "The folder to write.", **define)
     absl_flags.DEFINE_string(
         "wordnet", None, "Add WordNet's synonyms: a folder, a tar file or 'system'.", **define

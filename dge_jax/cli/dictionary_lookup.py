@@ -8,6 +8,7 @@ top M by equation 1. A dictionary is a compiled folder or a raw file.
 
 import itertools
 import json
+from typing import Any
 
 from absl import flags as absl_flags
 
@@ -20,7 +21,7 @@ from paracore.text.tokens import words
 
 
 def define_flags(flags: absl_flags.FlagValues) -> None:
-    define = {"flag_values": flags}
+    define: dict[str, Any] = {"flag_values": flags}
     absl_flags.DEFINE_multi_string("dictionary", [], "A compiled folder or a raw file.", **define)
     absl_flags.DEFINE_string("input", None, "A file of sentences, or - for stdin.", **define)
     absl_flags.DEFINE_integer("m", 10, "How many entries to retrieve.", 1, **define)

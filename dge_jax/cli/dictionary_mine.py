@@ -10,6 +10,7 @@ import itertools
 import logging
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 from absl import flags as absl_flags
 
@@ -31,7 +32,7 @@ _LOG = logging.getLogger(__name__)
 
 
 def define_flags(flags: absl_flags.FlagValues) -> None:
-    define = {"flag_values": flags}
+    define: dict[str, Any] = {"flag_values": flags}
     absl_flags.DEFINE_multi_string("train", [], "A file of sentence pairs.", **define)
     absl_flags.DEFINE_string("output", None, "The table to write.", **define)
     absl_flags.DEFINE_string(

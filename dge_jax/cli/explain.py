@@ -34,6 +34,8 @@ def run(flags: absl_flags.FlagValues, texts: list[str]) -> None:
         raise UserError("give a sentence to explain; see --help")
     refuse_overwriting(flags.output, [flags.glossary, flags.dictionary])
     explanations = explain(texts, *steering.load(flags))
-    content = render_png(explanations) if suffix == ".png" else render_html(explanations).encode(errors="replace")
+    content = (
+        render_png(explanations) if suffix == ".png" else render_html(explanations).encode(errors="replace")
+    )
     with atomic_file(flags.output) as stream:
         stream.write(content)

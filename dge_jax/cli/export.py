@@ -18,7 +18,10 @@ def define_flags(flags: absl_flags.FlagValues) -> None:
     absl_flags.DEFINE_string("output", None, "The folder to write.", flag_values=flags)
     absl_flags.DEFINE_bool("half", False, "Store the weights in 16 bits.", flag_values=flags)
     absl_flags.DEFINE_multi_string(
-        "fluency_text", [], "Running text for a fluency check of its own, in place of fast's.", flag_values=flags
+        "fluency_text",
+        [],
+        "Running text for a fluency check of its own, in place of fast's.",
+        flag_values=flags,
     )
 
 

@@ -1,6 +1,6 @@
-"""usage: dge paraphrase [TEXT...] [--input F] [--n 3] [--change C] [--keep T]... [--avoid T]... [--glossary F]
+"""usage: dge paraphrase [TEXT...] [--input F] [--n 3] [--change C] [--keep T] [--avoid T] [--glossary F]
 
-Prints each input's paraphrases, best first, with a blank line between inputs; with --n=1, a line for each input.
+Prints paraphrases, best first, with a blank line between inputs. --n=1 gives one line for each input.
 
 example: dge paraphrase "How do I reset my password?" --keep=password
 """
@@ -16,8 +16,8 @@ from dge_jax.cli import steering
 from dge_jax.cli.plain_text import PlainText
 from dge_jax.editing.editor import Editor
 from dge_jax.editing.instructions import Instructions
-from dge_jax.jobs.stream import Record, paraphrase_chunks
 from dge_jax.editing.paragraphs import paraphrase_texts
+from dge_jax.jobs.stream import Record, paraphrase_chunks
 from paracore.errors import UserError
 from paracore.reader_flags import read_options
 from paracore.readers import Sentence, read_sentences, read_text
@@ -27,9 +27,15 @@ _MARKDOWN = (".md", ".markdown")
 
 
 def define_flags(flags: absl_flags.FlagValues) -> None:
-    absl_flags.DEFINE_string("input", None, "Lines, a table, JSON Lines or a document; - is stdin.", flag_values=flags)
-    absl_flags.DEFINE_bool("document", None, "Rewrite prose or Markdown in place; assumed for .md.", flag_values=flags)
-    absl_flags.DEFINE_enum("format", "text", ["text", "jsonl"], "jsonl adds scores and edits.", flag_values=flags)
+    absl_flags.DEFINE_string(
+        "input", None, "Lines, a table, JSON Lines or a document; - is stdin.", flag_values=flags
+    )
+    absl_flags.DEFINE_bool(
+        "document", None, "Rewrite prose or Markdown in place; assumed for .md.", flag_values=flags
+    )
+    absl_flags.DEFINE_enum(
+        "format", "text", ["text", "jsonl"], "jsonl adds scores and edits.", flag_values=flags
+    )
     steering.define_flags(flags)
 
 
@@ -47,7 +53,12 @@ def run(flags: absl_flags.FlagValues, texts: list[str]) -> None:
     write_records(sentences, editor, instructions, lambda record: sys.stdout.write(show(record)))
 
 
-def write_records(sentences: Iterable[Sentence], editor: Editor, instructions: Instructions, write: Callable[[Record], object]) -> None:
+def write_records(
+    sentences: Iterable[Sentence],
+    editor: Editor,
+    instructions: Instructions,
+    write: Callable[[Record], object],
+) -> None:
     reasons: collections.Counter[str | None] = collections.Counter()
     for records in paraphrase_chunks(sentences, editor, instructions):
         for record in records:

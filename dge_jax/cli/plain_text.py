@@ -9,7 +9,7 @@ from dge_jax.jobs.stream import Record
 
 
 class PlainText:
-    """An input with no paraphrase gets an empty line. Its other columns follow each paraphrase, after tabs."""
+    """An input with no paraphrase gets an empty line. Other columns follow each paraphrase, after tabs."""
 
     def __init__(self, n: int) -> None:
         self._between = "\n" if n > 1 else ""
@@ -18,8 +18,13 @@ class PlainText:
 
     def lines(self, record: Record) -> str:
         result = record.result
-        texts = [highlight(result.source, paraphrase, self._colour) for paraphrase in result.paraphrases] or [""]
-        fields = [value if isinstance(value, str) else json.dumps(value, default=str) for value in record.sentence.fields.values()]
+        texts = [highlight(result.source, paraphrase, self._colour) for paraphrase in result.paraphrases] or [
+            ""
+        ]
+        fields = [
+            value if isinstance(value, str) else json.dumps(value, default=str)
+            for value in record.sentence.fields.values()
+        ]
         before, self._before = self._before, self._between
         return before + "".join("\t".join(map(_one_cell, [text, *fields])) + "\n" for text in texts)
 

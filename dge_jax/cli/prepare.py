@@ -56,9 +56,11 @@ def define_flags(flags: absl_flags.FlagValues) -> None:
 
 
 def run(flags: absl_flags.FlagValues, arguments: list[str]) -> None:
-    flags.input = [*flags.input, *arguments]  # `--input captions_*.json` arrives as both.
+    flags["input"].value = [*flags.input, *arguments]  # `--input captions_*.json` arrives as both.
     require(flags, "input", "output")
-    id_files = {name: flags[f"{name}_ids"].value for name in ("dev", "test") if flags[f"{name}_ids"].value}
+    id_files: dict[str, Any] = {
+        name: flags[f"{name}_ids"].value for name in ("dev", "test") if flags[f"{name}_ids"].value
+    }
     recipe = _recipe(flags, by_ids=bool(id_files))
     if flags.tfds:
         report = _build_tfds(flags, recipe, id_files)
@@ -74,7 +76,9 @@ def run(flags: absl_flags.FlagValues, arguments: list[str]) -> None:
 
 
 def _recipe(flags: absl_flags.FlagValues, by_ids: bool) -> Recipe:
-    given = {name: flags[name].value for name in ("split", *_NUMBERS) if flags[name].value is not None}
+    given: dict[str, Any] = {
+        name: flags[name].value for name in ("split", *_NUMBERS) if flags[name].value is not None
+    }
     recipe = dataclasses.replace(PRESETS[flags.preset], **given)
     if by_ids and given.keys() & {"split", "folds", "dev_size", "test_size"}:
         raise UserError("--dev-ids and --test-ids decide the split; leave out --split, --folds and the sizes")

@@ -11,7 +11,6 @@ from absl import flags as absl_flags
 from paracore.errors import UserError
 from paracore.training import parallel
 
-
 # mallopt's parameters: never trim the heap, never map a block on its own, and keep one arena.
 _MALLOC_SETTINGS = {-1: 2**31 - 1, -4: 0, -8: 1}
 # With more, the threads would queue for that one arena.

@@ -20,14 +20,18 @@ _log = logging.getLogger(__name__)
 
 
 def define_flags(flags: absl_flags.FlagValues) -> None:
-    absl_flags.DEFINE_string("model", "default", "default, fast, a workdir or an exported folder.", flag_values=flags)
+    absl_flags.DEFINE_string(
+        "model", "default", "default, fast, a workdir or an exported folder.", flag_values=flags
+    )
     absl_flags.DEFINE_integer("n", None, f"Most paraphrases for a sentence [{_DEFAULT_N}]", flag_values=flags)
     absl_flags.DEFINE_enum("change", "medium", CHANGES, "none applies the glossary alone.", flag_values=flags)
     absl_flags.DEFINE_multi_string("keep", [], "A phrase to leave as it is; repeatable.", flag_values=flags)
     absl_flags.DEFINE_multi_string("avoid", [], "A phrase never to write; repeatable.", flag_values=flags)
     absl_flags.DEFINE_string("glossary", None, "Pairs that always apply.", flag_values=flags)
     absl_flags.DEFINE_string("dictionary", None, "Pairs to prefer to the model's own.", flag_values=flags)
-    absl_flags.DEFINE_bool("raw", False, "The network's plain beam: no promise, check or ranking.", flag_values=flags)
+    absl_flags.DEFINE_bool(
+        "raw", False, "The network's plain beam: no promise, check or ranking.", flag_values=flags
+    )
     define_settings(flags, SearchOptions, defaults=True)
     define_reader_flags(flags)
 
@@ -39,7 +43,9 @@ def load(flags: absl_flags.FlagValues) -> tuple[Editor, Instructions]:
     # The reader flags describe --input where there is one, and otherwise the glossary and the dictionary.
     describes_input = "input" in flags and flags.input
     reading = ReadOptions() if describes_input else read_options(flags)
-    instructions = Instructions.of(n, flags.change, flags.keep, flags.avoid, flags.glossary, flags.dictionary, flags.raw, reading)
+    instructions = Instructions.of(
+        n, flags.change, flags.keep, flags.avoid, flags.glossary, flags.dictionary, flags.raw, reading
+    )
     runtime.start(flags)
     return Editor(load_generator(flags.model), options), instructions
 

@@ -25,15 +25,22 @@ from paracore.training import parallel
 from paracore.training.config import LoopConfig
 
 _CONFIGS = (LoopConfig, ModelConfig, DataConfig)
-ADVANCED = {
-    name for config in _CONFIGS for name in config.__dataclass_fields__
-} - {"steps", "seed", "batch_size", "learning_rate"}
+ADVANCED = {name for config in _CONFIGS for name in config.__dataclass_fields__} - {
+    "steps",
+    "seed",
+    "batch_size",
+    "learning_rate",
+}
 
 
 def define_flags(flags: absl_flags.FlagValues) -> None:
-    absl_flags.DEFINE_multi_string("train", [], "Training pairs; repeat for several files.", flag_values=flags)
+    absl_flags.DEFINE_multi_string(
+        "train", [], "Training pairs; repeat for several files.", flag_values=flags
+    )
     absl_flags.DEFINE_string("dev", None, "Pairs that choose the best checkpoint.", flag_values=flags)
-    absl_flags.DEFINE_multi_string("dictionary", [], "A dictionary file or compiled folder.", flag_values=flags)
+    absl_flags.DEFINE_multi_string(
+        "dictionary", [], "A dictionary file or compiled folder.", flag_values=flags
+    )
     absl_flags.DEFINE_string("workdir", None, "Folder for checkpoints and curves.", flag_values=flags)
     absl_flags.DEFINE_enum("preset", "small", list(PRESETS), "The network and its recipe.", flag_values=flags)
     absl_flags.DEFINE_string("init", None, "Fine-tune this model: fast, or a folder.", flag_values=flags)
@@ -53,7 +60,9 @@ def run(flags: absl_flags.FlagValues) -> None:
     preset, initial = PRESETS[flags.preset], load_generator(flags.init) if flags.init else None
     if initial:
         preset = Preset(initial.config, initial.preprocessor.config, preset.loop)
-    sources = Sources(flags.train, flags.dev, flags.dictionary, flags.text, flags.text_sentences, read_options(flags))
+    sources = Sources(
+        flags.train, flags.dev, flags.dictionary, flags.text, flags.text_sentences, read_options(flags)
+    )
     best = train(preset.changed(given_settings(flags, *_CONFIGS)), sources, Path(flags.workdir), initial)
     if parallel.is_leader():
         print(json.dumps(best))

@@ -72,7 +72,11 @@ def fitting_hints(hints: Sequence[Hint], vocabulary: Vocabulary, config: DataCon
 
 
 def to_batch(
-    examples: Sequence[Example], vocabulary: Vocabulary, config: DataConfig, rows: int, widths: tuple[int, int]
+    examples: Sequence[Example],
+    vocabulary: Vocabulary,
+    config: DataConfig,
+    rows: int,
+    widths: tuple[int, int],
 ) -> Batch:
     """`widths` are the source's and the target's. Rows past the examples are padding and add no loss."""
 
@@ -85,7 +89,9 @@ def to_batch(
     entries = Entries(*(blank(packed) for _ in Entries._fields)) if config.entries else None
     steering = None
     if config.steering:
-        steering = Steering(blank(), blank(keys).astype(bool), blank(packed), blank(keys, CONTEXT), blank(keys))
+        steering = Steering(
+            blank(), blank(keys).astype(bool), blank(packed), blank(keys, CONTEXT), blank(keys)
+        )
     for row, example in enumerate(examples):
         _put(source[row], [*vocabulary.encode(example.source), EOS])
         _put(target[row], [*vocabulary.encode(example.target), EOS])
@@ -103,7 +109,9 @@ def _put(row: np.ndarray, values: Sequence[int]) -> None:
     row[: len(values)] = values
 
 
-def _pack(phrases: Sequence[Sequence[str]], vocabulary: Vocabulary, ids: np.ndarray, owner: np.ndarray) -> None:
+def _pack(
+    phrases: Sequence[Sequence[str]], vocabulary: Vocabulary, ids: np.ndarray, owner: np.ndarray
+) -> None:
     spelled = [vocabulary.encode(phrase) for phrase in phrases]
     _put(ids, [token for phrase in spelled for token in phrase])
     _put(owner, [number for number, phrase in enumerate(spelled, 1) for _ in phrase])
@@ -117,7 +125,11 @@ def _steer(words: Sequence[str], hints: Sequence[Hint], vocabulary: Vocabulary, 
     def describe(key: int, tokens: Sequence[int], before: list[int], marked: bool) -> None:
         before = before.copy()
         for at, token in enumerate(tokens, key):
-            row.preceding[at], row.earlier[at], row.marked[at] = before[-CONTEXT:], before.count(token), marked
+            row.preceding[at], row.earlier[at], row.marked[at] = (
+                before[-CONTEXT:],
+                before.count(token),
+                marked,
+            )
             before.append(token)
 
     edited, prefixes, marked_until = [BOS] * CONTEXT, [], 0
@@ -134,6 +146,11 @@ def _steer(words: Sequence[str], hints: Sequence[Hint], vocabulary: Vocabulary, 
     used, first_packed = 0, len(row.marked) - len(row.anchor)
     for hint in hints:
         new = vocabulary.encode(hint.new)
-        describe(first_packed + used, new, [0] * CONTEXT if hint.start is None else prefixes[hint.start], hint.marked)
+        describe(
+            first_packed + used,
+            new,
+            [0] * CONTEXT if hint.start is None else prefixes[hint.start],
+            hint.marked,
+        )
         row.anchor[used : used + len(new)] = 0 if hint.start is None else offsets[hint.start] + 1
         used += len(new)

@@ -35,4 +35,6 @@ class Example(NamedTuple):
 def find(words: Sequence[str], phrase: Sequence[str]) -> int | None:
     """Where `phrase` first stands in `words`; both are tuples or both lists."""
     size, first = len(phrase), phrase[0]
-    return next((at for at, word in enumerate(words) if word == first and words[at : at + size] == phrase), None)
+    return next(
+        (at for at, word in enumerate(words) if word == first and words[at : at + size] == phrase), None
+    )

@@ -65,7 +65,10 @@ class SteeringLessons:
     def _substitution(self, real: Words, room: int, rng: random.Random) -> Example:
         """The real sentence is the target; the source has swaps in it, and the way back is marked."""
         assert self._preprocessor.dictionary is not None
-        swaps = [(m.start, m.end, tuple(m.entry.paraphrase.split())) for m in self._preprocessor.dictionary.matches(real)]
+        swaps = [
+            (m.start, m.end, tuple(m.entry.paraphrase.split()))
+            for m in self._preprocessor.dictionary.matches(real)
+        ]
         chosen: list[tuple[int, int, Words]] = []
         for _ in range(rng.randint(1, 3)):
             if swaps and rng.random() >= _ARBITRARY_SWAP_SHARE:

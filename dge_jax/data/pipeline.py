@@ -46,7 +46,9 @@ class Schedule:
 class Batches:
     """`share` is this host's rows of each batch; it reads, and retrieves for, no others."""
 
-    def __init__(self, store: Store, preprocessor: Preprocessor, batch_size: int, seed: int, share: range) -> None:
+    def __init__(
+        self, store: Store, preprocessor: Preprocessor, batch_size: int, seed: int, share: range
+    ) -> None:
         self.schedule = Schedule(store.lengths, batch_size, seed)
         self._store, self._preprocessor, self._seed, self._share = store, preprocessor, seed, share
         self._lesson = lesson_for(preprocessor)
@@ -58,7 +60,9 @@ class Batches:
             for row in rows[self._share.start : self._share.stop].tolist()
         ]
         preprocessor = self._preprocessor
-        return to_batch(examples, preprocessor.vocabulary, preprocessor.config, len(self._share), (width, width))
+        return to_batch(
+            examples, preprocessor.vocabulary, preprocessor.config, len(self._share), (width, width)
+        )
 
     @contextlib.contextmanager
     def stream(self, steps: range) -> Iterator[Iterator[Batch]]:

@@ -46,7 +46,11 @@ class Preprocessor:
     def rewrite_words(self, rewrite: str, source: str, tokens: Sequence[Token]) -> Words:
         """The words of a rewrite of `source`, with the slots of its `tokens` where their text recurs."""
         words = tuple(self.vocabulary.words(rewrite))
-        slots = [(key, tuple(self.vocabulary.words(source[start:end]))) for key, start, end in tokens if key in SLOTS]
+        slots = [
+            (key, tuple(self.vocabulary.words(source[start:end])))
+            for key, start, end in tokens
+            if key in SLOTS
+        ]
         for slot, phrase in sorted(slots, key=lambda item: -len(item[1])):
             if (at := find(words, phrase)) is not None:
                 words = (*words[:at], slot, *words[at + len(phrase) :])

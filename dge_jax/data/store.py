@@ -16,21 +16,30 @@ _SUBSTITUTION_ROOM = 2
 _log = logging.getLogger(__name__)
 
 
-def write_store(folder: Path, pairs: Sequence[tuple[str, str]], running: Sequence[str], preprocessor: Preprocessor) -> None:
+def write_store(
+    folder: Path, pairs: Sequence[tuple[str, str]], running: Sequence[str], preprocessor: Preprocessor
+) -> None:
     config, vocabulary = preprocessor.config, preprocessor.vocabulary
     numbers: dict[str, int] = {}
 
     def number(text: str) -> int:
         return numbers.setdefault(text, len(numbers))
 
-    rows = np.array([*((number(a), number(b)) for a, b in pairs), *((number(a), _NO_TARGET) for a in running)])
+    rows = np.array(
+        [*((number(a), number(b)) for a, b in pairs), *((number(a), _NO_TARGET) for a in running)]
+    )
     sentence_lengths = np.array([length_of(vocabulary.words(text), vocabulary) for text in numbers])
     paired = rows[:, 1] != _NO_TARGET
     first, second = sentence_lengths[rows.T]
     lengths = np.where(paired, np.maximum(first, second), first + _SUBSTITUTION_ROOM)
     fits = lengths <= config.max_length
     if not fits.all():
-        _log.warning("skipped %d of %d examples longer than --max-length=%d tokens", (~fits).sum(), len(fits), config.max_length)
+        _log.warning(
+            "skipped %d of %d examples longer than --max-length=%d tokens",
+            (~fits).sum(),
+            len(fits),
+            config.max_length,
+        )
     if not (fits & paired).any():
         raise UserError(f"no training pair is at most --max-length={config.max_length} tokens long")
     table = np.column_stack([rows, lengths])[fits]
@@ -58,7 +67,8 @@ def _capped(table: np.ndarray, most: int) -> np.ndarray:
 class Store:
     def __init__(self, folder: Path) -> None:
         self._text, self._offsets, self._rows, self.lengths = (
-            np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in ("text", "offsets", "rows", "lengths")
+            np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
+            for name in ("text", "offsets", "rows", "lengths")
         )
 
     def __getitem__(self, row: int) -> tuple[str, str | None]:

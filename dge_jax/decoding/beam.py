@@ -65,7 +65,7 @@ def beam_search(
 ) -> Hypotheses:
     """The `n_best` outputs of each row, of at most `limits` tokens with the end of sentence.
 
-    `columns` names the token of each of `step`'s columns, where they differ; the end of sentence keeps its own.
+    `columns` names the token of each of `step`'s columns, if they differ; the end of sentence keeps its own.
     The search stops once no live hypothesis can enter any row's n best, so a row's result does not
     depend on how long the others keep it going. A beam of 1 is greedy search.
     """
@@ -86,11 +86,15 @@ def beam_search(
         bound = normalized(best_live, limits, shape.length_penalty)
         return jnp.any((best_live > IMPOSSIBLE / 2) & (bound > state.finished.scores[:, shape.n_best - 1]))
 
-    last = jax.lax.while_loop(may_improve, lambda state: _extend(state, step, limits, shape, columns, guide), first)
+    last = jax.lax.while_loop(
+        may_improve, lambda state: _extend(state, step, limits, shape, columns, guide), first
+    )
     return Hypotheses(*(part[:, : shape.n_best] for part in last.finished))
 
 
-def _extend(state: _State, step: Step, limits: Array, shape: Shape, columns: Array | None, guide: Guide | None) -> _State:
+def _extend(
+    state: _State, step: Step, limits: Array, shape: Shape, columns: Array | None, guide: Guide | None
+) -> _State:
     log_probs, cache = step(state.cache, state.last)
     rows, beam, width = log_probs.shape
     totals = ranks = state.live.scores[..., None] + log_probs
@@ -114,9 +118,13 @@ def _extend(state: _State, step: Step, limits: Array, shape: Shape, columns: Arr
         alive &= ~ends
     scores = _take(totals.reshape(rows, -1), best) if guide else best_ranks
     end_scores = normalized(totals[..., shape.eos], state.position + 1, shape.length_penalty)
-    ended = Hypotheses(state.live.tokens.at[:, :, state.position].set(shape.eos), jnp.where(ends, end_scores, IMPOSSIBLE))
+    ended = Hypotheses(
+        state.live.tokens.at[:, :, state.position].set(shape.eos), jnp.where(ends, end_scores, IMPOSSIBLE)
+    )
 
-    written, cache, guided = jax.tree.map(lambda leaf: _take(leaf, parents), (state.live.tokens, cache, state.guide))
+    written, cache, guided = jax.tree.map(
+        lambda leaf: _take(leaf, parents), (state.live.tokens, cache, state.guide)
+    )
     return _State(
         position=state.position + 1,
         last=tokens,

@@ -35,16 +35,22 @@ class Spelled(NamedTuple):
 
     @staticmethod
     def of(source: Words, rules: Rules, vocabulary: Vocabulary) -> "Spelled":
-        required = collections.Counter(tuple(vocabulary.encode(phrase)) for phrase in rules.required if phrase)
+        required = collections.Counter(
+            tuple(vocabulary.encode(phrase)) for phrase in rules.required if phrase
+        )
         tokens = tuple(vocabulary.encode(source))
-        required.update((token,) for token in tokens if vocabulary.pieces[token] in SLOTS and (token,) not in required)
+        required.update(
+            (token,) for token in tokens if vocabulary.pieces[token] in SLOTS and (token,) not in required
+        )
         avoided = [tuple(vocabulary.encode(phrase)) for phrase in rules.avoided if phrase]
         # Banning the pieces of "ok" must not ban a required "okta"; the final check still holds the promise.
-        return Spelled(tokens, required, [phrase for phrase in avoided if not any(_within(phrase, r) for r in required)])
+        return Spelled(
+            tokens, required, [phrase for phrase in avoided if not any(_within(phrase, r) for r in required)]
+        )
 
     @property
     def room(self) -> tuple[int, int, int]:
-        """Padded sizes that depend on this sentence alone: required phrases, avoided ones, and their length."""
+        """Padded sizes that depend on this sentence alone: required phrases, avoided ones, their length."""
         longest = max(map(len, [*self.required, *self.avoided]), default=1)
         return bucket(len(self.required), _SIZES), bucket(len(self.avoided), _SIZES), bucket(longest, _SIZES)
 
@@ -104,12 +110,16 @@ class Constraints:
         recent = jnp.full((rows, beam, length - 1), BOS)
         return _Progress(jnp.zeros_like(missing), missing, jnp.zeros((rows, beam), bool), recent)
 
-    def preference(self, state: _Progress, written: Int[Array, "batch beam target"], position: Array) -> Array:
+    def preference(
+        self, state: _Progress, written: Int[Array, "batch beam target"], position: Array
+    ) -> Array:
         wanted, next_tokens = state.missing > 0, self._next_tokens(state)
         done = (self._rules.needed[:, None] - state.missing).sum(axis=-1, keepdims=True)
         allowed = self._rules.allowed[:, None] & (self._starts_word | ~state.at_word_end[..., None])
         width = self._source.shape[1]
-        is_copy = jnp.all(written[..., :width] == jnp.where(self._source == EOS, PAD, self._source)[:, None], axis=-1)
+        is_copy = jnp.all(
+            written[..., :width] == jnp.where(self._source == EOS, PAD, self._source)[:, None], axis=-1
+        )
         banned = [
             jnp.where(wanted.any(axis=-1) | is_copy | (position == 0), EOS, PAD)[..., None],
             jnp.where(self._is_slot & ~wanted, next_tokens, PAD),
@@ -123,21 +133,29 @@ class Constraints:
 
     def advance(self, state: _Progress, tokens: Int[Array, "batch beam"]) -> _Progress:
         token = tokens[..., None]
-        matched = jnp.where(token == self._next_tokens(state), state.matched + 1, token == self._required[..., 0])
+        matched = jnp.where(
+            token == self._next_tokens(state), state.matched + 1, token == self._required[..., 0]
+        )
         complete = matched == self._lengths
         counted = complete & (state.missing > 0)
         recent = jnp.concatenate([state.recent[..., 1:], token], axis=-1)
-        return _Progress(jnp.where(complete, 0, matched), state.missing - counted, counted.any(axis=-1), recent)
+        return _Progress(
+            jnp.where(complete, 0, matched), state.missing - counted, counted.any(axis=-1), recent
+        )
 
     def _next_tokens(self, state: _Progress) -> Int[Array, "batch beam phrases"]:
         return jnp.take_along_axis(self._required, state.matched[..., None], axis=-1)[..., 0]
 
     def _completing_avoided(self, state: _Progress) -> Int[Array, "batch beam phrases"]:
         opening, last = self._rules.avoided[:, None, :, :-1], self._rules.avoided[:, None, :, -1]
-        return jnp.where(jnp.all((opening == PAD) | (opening == state.recent[:, :, None]), axis=-1), last, PAD)
+        return jnp.where(
+            jnp.all((opening == PAD) | (opening == state.recent[:, :, None]), axis=-1), last, PAD
+        )
 
 
 def _completing_loop(state: _Progress, written: Array) -> Int[Array, "batch beam n"]:
     """The tokens that would write some trigram a second time."""
-    again = (written[..., :-2] == state.recent[..., -2, None]) & (written[..., 1:-1] == state.recent[..., -1, None])
+    again = (written[..., :-2] == state.recent[..., -2, None]) & (
+        written[..., 1:-1] == state.recent[..., -1, None]
+    )
     return jnp.where(again, written[..., 2:], PAD)

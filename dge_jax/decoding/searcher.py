@@ -35,7 +35,9 @@ _WIDTHS = (24, 64, MAX_TOKENS, 2 * MAX_TOKENS)
 class SearchOptions:
     beam: int = setting(10, "Hypotheses kept at each step; 1 is greedy.", 1, MAX_BEAM)
     length_penalty: float = setting(1.0, "Higher favours longer outputs; 0 ranks by probability.", 0, 4)
-    shortlist: int = setting(0, "Score only this many frequent tokens and the sentence's own; 0 scores all.", 0)
+    shortlist: int = setting(
+        0, "Score only this many frequent tokens and the sentence's own; 0 scores all.", 0
+    )
     batch_size: int = setting(8, "Sentences searched together on each device.", 1, 4096)
 
     def __post_init__(self) -> None:
@@ -65,7 +67,9 @@ class Searcher:
         self._blueprint, self._options = generator.blueprint, options
         self._vocabulary, self._data = generator.preprocessor.vocabulary, generator.preprocessor.config
         self.rows = options.batch_size * jax.local_device_count()
-        self._search = functools.cache(lambda n_best: parallel.over_local_rows(functools.partial(self._beams, n_best)))
+        self._search = functools.cache(
+            lambda n_best: parallel.over_local_rows(functools.partial(self._beams, n_best))
+        )
         self._force = parallel.over_local_rows(self._forced)
         self.use(generator.params)
 
@@ -73,17 +77,27 @@ class Searcher:
         """Swaps the weights and keeps what has been compiled."""
         self._params = parallel.on_local_devices(params)
 
-    def search(self, examples: Sequence[Example], n_best: int, rules: Sequence[Rules] | None = None) -> list[list[Candidate]]:
+    def search(
+        self, examples: Sequence[Example], n_best: int, rules: Sequence[Rules] | None = None
+    ) -> list[list[Candidate]]:
         """Each example's best outputs, at most the beam's size; under `rules` there may be none."""
-        spelled = [Spelled.of(e.source, r, self._vocabulary) for e, r in zip(examples, rules or (), strict=False)]
+        spelled = [
+            Spelled.of(e.source, r, self._vocabulary) for e, r in zip(examples, rules or (), strict=False)
+        ]
         found: list[list[Candidate]] = [[] for _ in examples]
-        for numbers, batch in self._batches(examples, lambda number: spelled[number].room if spelled else None):
-            arrays = rule_arrays([spelled[n] for n in numbers], self._vocabulary, self.rows) if spelled else None
+        for numbers, batch in self._batches(
+            examples, lambda number: spelled[number].room if spelled else None
+        ):
+            arrays = (
+                rule_arrays([spelled[n] for n in numbers], self._vocabulary, self.rows) if spelled else None
+            )
             # A limit of 1 ends a padding row at once.
             limits = output_limit((batch.inputs.source != PAD).sum(axis=1, dtype=np.int32))
             limits[len(numbers) :] = 1
             search = self._search(min(n_best, self._options.beam))
-            tokens, scores = (part.tolist() for part in jax.device_get(search(self._params, (batch.inputs, limits, arrays))))
+            tokens, scores = (
+                part.tolist() for part in jax.device_get(search(self._params, (batch.inputs, limits, arrays)))
+            )
             for number, outputs, row_scores in zip(numbers, tokens, scores, strict=False):
                 found[number] = [
                     Candidate(tuple(self._vocabulary.decode(output)), score)
@@ -100,11 +114,17 @@ class Searcher:
             for row, number in enumerate(numbers):
                 length = int((batch.target[row] != PAD).sum())
                 score = normalized(float(log_probs[row].sum()), length, self._options.length_penalty)
-                readings[number] = Reading(score, weights and (weights[0][row, :length], weights[1][row, :length]))
+                readings[number] = Reading(
+                    score, weights and (weights[0][row, :length], weights[1][row, :length])
+                )
         return [readings[number] for number in range(len(examples))]
 
-    def _batches(self, examples: Sequence[Example], kind: Callable[[int], Hashable]) -> Iterator[tuple[list[int], Batch]]:
-        lengths = [max(length_of(words, self._vocabulary) for words in (e.source, e.target)) for e in examples]
+    def _batches(
+        self, examples: Sequence[Example], kind: Callable[[int], Hashable]
+    ) -> Iterator[tuple[list[int], Batch]]:
+        lengths = [
+            max(length_of(words, self._vocabulary) for words in (e.source, e.target)) for e in examples
+        ]
         groups = collections.defaultdict(list)
         # Sentences of one length end at about the same step.
         for number in sorted(range(len(examples)), key=lengths.__getitem__):
@@ -126,7 +146,9 @@ class Searcher:
             functools.partial(network.step, memory, output),
             network.first_cache(memory, options.beam),
             limits,
-            Shape(options.beam, n_best, output_limit(inputs.source.shape[1]), options.length_penalty, BOS, EOS),
+            Shape(
+                options.beam, n_best, output_limit(inputs.source.shape[1]), options.length_penalty, BOS, EOS
+            ),
             output.column_tokens(),
             Constraints(rules, jax.numpy.asarray(inputs.source), self._vocabulary) if rules else None,
         )

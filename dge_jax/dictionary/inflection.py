@@ -56,7 +56,7 @@ def forms(phrase: str, pos: str) -> dict[str, tuple[str, ...]]:
     words = phrase.split(" ")
     head = _head(words, pos)
     lemma_tag, *other_tags = _TAGS[pos]
-    found = {lemma_tag: (phrase,)}
+    found: dict[str, tuple[str, ...]] = {lemma_tag: (phrase,)}
     table = _word_forms(words[head]) if lemmas(words[head]) else _regular_forms(words[head])
     for tag in other_tags if pos != "adj" or len(words) == 1 else ():
         spellings = table.get(tag, ())

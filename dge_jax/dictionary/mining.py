@@ -76,7 +76,7 @@ def _clusters(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
 
 
 def _clusters_holding(phrases: set[str], clusters: dict[str, str]) -> Counter[str]:
-    held = set()
+    held: set[tuple[str, str]] = set()
     for sentence, cluster in clusters.items():
         words = sentence.split()
         for size in range(1, _MAX_PHRASE_WORDS + 1):

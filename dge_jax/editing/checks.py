@@ -29,7 +29,9 @@ class Checks:
     def _identifier(self) -> Identifier:
         return Identifier.load("fast")
 
-    def survivors(self, draft: Draft, proposals: Sequence[Proposal], demands: Demands) -> tuple[list[Checked], str]:
+    def survivors(
+        self, draft: Draft, proposals: Sequence[Proposal], demands: Demands
+    ) -> tuple[list[Checked], str]:
         """Those that pass, and the reason to give if there is none: the last check that any reached."""
         base = draft.brief.base
         honest = [proposal for proposal in proposals if _keeps_promises(draft, proposal.text, demands)]
@@ -43,14 +45,21 @@ class Checks:
             return [], "fluency" if honest else "promise" if proposals else "no_candidate"
         # One call a sentence, so that no rounding depends on the rest of the batch.
         probabilities = self._identifier.predict_proba([(base, proposal.text) for proposal, _ in fluent])
-        checked = [Checked(*item, float(probability)) for item, probability in zip(fluent, probabilities, strict=True)]
-        return [item for item in checked if item.probability >= _LEAST_PROBABILITY or _is_demanded(item.proposal)], "meaning"
+        checked = [
+            Checked(*item, float(probability))
+            for item, probability in zip(fluent, probabilities, strict=True)
+        ]
+        return [
+            item for item in checked if item.probability >= _LEAST_PROBABILITY or _is_demanded(item.proposal)
+        ], "meaning"
 
 
 def _keeps_promises(draft: Draft, text: str, demands: Demands) -> bool:
     broken = broken_promise(draft.brief, text, demands)
     # The glossary's work alone is a copy of the base, but no copy of the input.
-    return broken is None or (broken == "copy" and text == draft.brief.base and copy_key(text) != copy_key(draft.brief.source))
+    return broken is None or (
+        broken == "copy" and text == draft.brief.base and copy_key(text) != copy_key(draft.brief.source)
+    )
 
 
 def _is_demanded(proposal: Proposal) -> bool:

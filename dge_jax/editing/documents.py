@@ -11,8 +11,8 @@ from statistics import fmean
 from typing import NamedTuple
 
 from dge_jax.editing.edits import apply_edits, find_edits
-from dge_jax.editing.records import Edit, Paraphrase, Result
 from dge_jax.editing.markdown import Stretch, prose_blocks
+from dge_jax.editing.records import Edit, Paraphrase, Result
 from paracore.text.literals import blank_out, literal_spans
 from paracore.text.sentences import sentence_spans
 
@@ -119,12 +119,16 @@ def _best_fitting(document: str, sentence: _Sentence, result: Result) -> Paraphr
     return None
 
 
-def rewrite_document(text: str, paraphrase: Callable[[list[str]], list[Result]], must_change: Callable[[str], bool] = lambda _: False) -> Result:
+def rewrite_document(
+    text: str,
+    paraphrase: Callable[[list[str]], list[Result]],
+    must_change: Callable[[str], bool] = lambda _: False,
+) -> Result:
     """One paraphrase of a plain-text or Markdown document; a sentence that gets none stays as it is.
 
     Its score is the mean and its probability the least of the sentences'. If no sentence gets a paraphrase,
-    there is none, and the reason is the sentences' commonest ("empty" if there is no prose). There is none either
-    if a sentence that `must_change` gets no paraphrase.
+    there is none, and the reason is the sentences' commonest ("empty" if there is no prose). There is none
+    either if a sentence that `must_change` gets no paraphrase.
     """
     sentences = [sentence for block in prose_blocks(text) for sentence in _sentences(text, block)]
     if not sentences:

@@ -28,7 +28,9 @@ class Draft:
     def of(cls, brief: Brief, instructions: Instructions, preprocessor: Preprocessor) -> "Draft":
         tokens = preprocessor.slotted(brief.base, brief.required)
         words = tuple(token.key for token in tokens)
-        given = () if instructions.dictionary is None else preprocessor.retrieve(words, instructions.dictionary)
+        given = (
+            () if instructions.dictionary is None else preprocessor.retrieve(words, instructions.dictionary)
+        )
         hints = tuple(dict.fromkeys((*given, *preprocessor.retrieve(words))))
         return cls(preprocessor, brief, tokens, Example(words, hints, _TAGS[instructions.change]))
 
@@ -42,7 +44,9 @@ class Draft:
         return Rules(tuple(required), tuple(avoided))
 
     def is_fixed(self, token: Token) -> bool:
-        return token.key in SLOTS or any(start < token.end and token.start < end for start, end, _ in self.brief.required)
+        return token.key in SLOTS or any(
+            start < token.end and token.start < end for start, end, _ in self.brief.required
+        )
 
     def marking(self, marks: Sequence[Hint], tag: Tag | None = None) -> Example:
         others = [hint for hint in self.example.hints if hint._replace(marked=True) not in marks]

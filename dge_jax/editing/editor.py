@@ -53,12 +53,16 @@ class Editor:
         prepared = [self._prepare(text, instructions) for text in texts]
         drafts = [draft for draft in prepared if isinstance(draft, Draft)]
         choices = self._raw(drafts, instructions) if instructions.raw else self._checked(drafts, instructions)
-        unscored = [proposal.example for chosen, _ in choices for proposal, _ in chosen if proposal.score is None]
+        unscored = [
+            proposal.example for chosen, _ in choices for proposal, _ in chosen if proposal.score is None
+        ]
         scores = (reading.score for reading in self.searcher.read(unscored))
         outcomes = []
         for draft, (chosen, reason) in zip(drafts, choices, strict=True):
             paraphrases = tuple(
-                _paraphrase(draft, proposal, next(scores) if proposal.score is None else proposal.score, probability)
+                _paraphrase(
+                    draft, proposal, next(scores) if proposal.score is None else proposal.score, probability
+                )
                 for proposal, probability in chosen
             )
             result = Result(draft.brief.source, paraphrases, None if chosen else reason)
@@ -79,7 +83,9 @@ class Editor:
         if instructions.change == "none":
             if instructions.demands.avoided_in(brief.base):
                 return Result(text, (), "promise")
-            return Result(text, (Paraphrase(brief.base, 0.0, None, find_edits(text, brief.base, brief.applied)),))
+            return Result(
+                text, (Paraphrase(brief.base, 0.0, None, find_edits(text, brief.base, brief.applied)),)
+            )
         draft = Draft.of(brief, instructions, preprocessor)
         if length_of(draft.example.source, preprocessor.vocabulary) > MAX_TOKENS:
             return Result(text, (), "too_long")
@@ -91,18 +97,28 @@ class Editor:
 
     def _checked(self, drafts: Sequence[Draft], instructions: Instructions) -> list[_Choice]:
         count = max(_PLANS, instructions.n)
-        planned = [plans(find_swaps(draft, instructions, self._fluency), instructions.change, count) for draft in drafts]
+        planned = [
+            plans(find_swaps(draft, instructions, self._fluency), instructions.change, count)
+            for draft in drafts
+        ]
         marks = [plans_to_search(*item) for item in zip(drafts, planned, strict=True)]
         searched = from_search(self.searcher, drafts, marks, self.options.beam, guarded=True)
         choices: list[_Choice] = []
         for draft, swaps, proposals in zip(drafts, planned, searched, strict=True):
             proposals += from_lattice(draft, [*swaps, *([()] if draft.brief.applied else [])])
             survivors, reason = self._checks.survivors(draft, proposals, instructions.demands)
-            choices.append(([(item.proposal, item.probability) for item in rank(draft, survivors, instructions.n)], reason))
+            choices.append(
+                (
+                    [(item.proposal, item.probability) for item in rank(draft, survivors, instructions.n)],
+                    reason,
+                )
+            )
         return choices
 
 
 def _paraphrase(draft: Draft, proposal: Proposal, score: float, probability: float | None) -> Paraphrase:
-    entries = [(" ".join(hint.old), " ".join(hint.new)) for hint in proposal.example.hints if hint.start is not None]
+    entries = [
+        (" ".join(hint.old), " ".join(hint.new)) for hint in proposal.example.hints if hint.start is not None
+    ]
     edits = find_edits(draft.brief.source, proposal.text, [*draft.brief.applied, *entries])
     return Paraphrase(proposal.text, score, probability, edits)

@@ -52,8 +52,12 @@ class Instructions:
             glossary = read_entries(glossary, options, max_words=None)
         demands = Demands(keep, avoid, glossary)
         if raw and (change == "none" or demands.keep or demands.avoid or any(demands.glossary)):
-            raise UserError("--raw keeps no promise, so it takes no --keep, --avoid, --glossary or --change=none")
-        return cls(n, change, demands, None if dictionary is None else _dictionary(dictionary, options, raw), raw)
+            raise UserError(
+                "--raw keeps no promise, so it takes no --keep, --avoid, --glossary or --change=none"
+            )
+        return cls(
+            n, change, demands, None if dictionary is None else _dictionary(dictionary, options, raw), raw
+        )
 
     @functools.cached_property
     def description(self) -> dict[str, Any]:
@@ -73,13 +77,21 @@ def _dictionary(given: Pairs, options: ReadOptions | None, raw: bool) -> Diction
     if isinstance(given, str | os.PathLike):
         dictionary = Dictionary.load(given, options)
     else:
-        dictionary = Dictionary.from_entries(map(_entry, given.items() if isinstance(given, Mapping) else given))
+        dictionary = Dictionary.from_entries(
+            map(_entry, given.items() if isinstance(given, Mapping) else given)
+        )
     if raw or len(dictionary) > _MOST_ENTRIES_TO_INFLECT:
         return dictionary
     return Dictionary.from_entries(inflected(dictionary))
 
 
 def _entry(pair: Sequence[Any]) -> Entry:
-    if isinstance(pair, str) or len(pair) not in (2, 3) or not all(isinstance(side, str) for side in pair[:2]):
-        raise UserError(f"a dictionary entry is (phrase, paraphrase) or (phrase, paraphrase, score), not {pair!r}")
+    if (
+        isinstance(pair, str)
+        or len(pair) not in (2, 3)
+        or not all(isinstance(side, str) for side in pair[:2])
+    ):
+        raise UserError(
+            f"a dictionary entry is (phrase, paraphrase) or (phrase, paraphrase, score), not {pair!r}"
+        )
     return Entry(pair[0], pair[1], pair[2] if len(pair) == 3 else None)

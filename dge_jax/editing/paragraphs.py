@@ -14,12 +14,16 @@ from paracore.text.sentences import sentence_spans
 _PARAGRAPH_WORDS = 40
 
 
-def paraphrase_texts(texts: Sequence[str], editor: Editor, instructions: Instructions, documents: bool = False) -> list[Result]:
+def paraphrase_texts(
+    texts: Sequence[str], editor: Editor, instructions: Instructions, documents: bool = False
+) -> list[Result]:
     for text in texts:
         if not isinstance(text, str):
             raise UserError(f"a sentence must be text, not {type(text).__name__}")
     split = [documents or (not instructions.raw and _is_paragraph(text)) for text in texts]
-    whole = iter(editor.run([text for text, apart in zip(texts, split, strict=True) if not apart], instructions))
+    whole = iter(
+        editor.run([text for text, apart in zip(texts, split, strict=True) if not apart], instructions)
+    )
     return [
         _by_sentence(text, editor, instructions) if apart else next(whole).result
         for text, apart in zip(texts, split, strict=True)
@@ -31,7 +35,7 @@ def _is_paragraph(text: str) -> bool:
 
 
 def _by_sentence(text: str, editor: Editor, instructions: Instructions) -> Result:
-    """A sentence with no paraphrase still gets the glossary. One that cannot meet the demands fails the whole."""
+    """A sentence with no paraphrase still gets the glossary; one that breaks a demand fails the whole."""
 
     def paraphrase(sentences: list[str]) -> list[Result]:
         glossed = editor.run(sentences, dataclasses.replace(instructions, change="none", raw=False))

@@ -39,7 +39,9 @@ def from_search(
     """One search for each plan in `marks` of each draft."""
     requests = [(number, plan) for number, plans in enumerate(marks) for plan in plans]
     examples = [drafts[number].marking([swap.hint for swap in plan]) for number, plan in requests]
-    found = searcher.search(examples, n_best, [drafts[number].rules for number, _ in requests] if guarded else None)
+    found = searcher.search(
+        examples, n_best, [drafts[number].rules for number, _ in requests] if guarded else None
+    )
     proposals: list[list[Proposal]] = [[] for _ in drafts]
     for (number, plan), example, candidates in zip(requests, examples, found, strict=True):
         proposals[number] += [

@@ -18,7 +18,12 @@ def rank(draft: Draft, survivors: Sequence[Checked], n: int) -> list[Checked]:
     chosen: list[Checked] = []
     changes: list[set[tuple[str, str]]] = []
     while pool and len(chosen) < n:
-        best, _, change = max(pool, key=lambda entry: entry[1] - _VARIETY * max((_overlap(entry[2], other) for other in changes), default=0))
+        best, _, change = max(
+            pool,
+            key=lambda entry: (
+                entry[1] - _VARIETY * max((_overlap(entry[2], other) for other in changes), default=0)
+            ),
+        )
         chosen.append(best)
         changes.append(change)
         pool = [entry for entry in pool if copy_key(entry[0].proposal.text) != copy_key(best.proposal.text)]

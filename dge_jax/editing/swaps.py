@@ -64,7 +64,9 @@ def _swaps_from(
             hint = Hint(source[first:last], tuple(entry.paraphrase.split()), first, marked=True)
             swap = Swap(hint, start, end, 0.0, given, demanded)
             gain = fluency.change(words(base), words(text_after(draft, (swap,))))
-            yield swap._replace(worth=gain + min(entry.score or 0, 5) - _MIDDLING_SCORE + _DEMANDED * demanded)
+            yield swap._replace(
+                worth=gain + min(entry.score or 0, 5) - _MIDDLING_SCORE + _DEMANDED * demanded
+            )
 
 
 def plans(swaps: Sequence[Swap], change: str, count: int) -> list[Plan]:

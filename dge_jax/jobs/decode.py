@@ -30,10 +30,14 @@ def read_shard(path: str, options: ReadOptions | None, index: int, count: int) -
     if path == "-" or (Path(path).exists() and not Path(path).is_file()):
         raise UserError("--shard reads its input twice, so it needs a file and not a pipe")
     total = sum(1 for _ in read_sentences(path, options))
-    return itertools.islice(read_sentences(path, options), total * index // count, total * (index + 1) // count)
+    return itertools.islice(
+        read_sentences(path, options), total * index // count, total * (index + 1) // count
+    )
 
 
-def decode(sentences: Iterator[Sentence], output: Path, editor: Editor, instructions: Instructions) -> collections.Counter[str | None]:
+def decode(
+    sentences: Iterator[Sentence], output: Path, editor: Editor, instructions: Instructions
+) -> collections.Counter[str | None]:
     """Writes OUTPUT.partial, or goes on with it, and renames it when it is whole. Counts the reasons."""
     output = output.resolve()
     partial, job_file = output.with_name(f"{output.name}.partial"), sidecar(output, "job")
@@ -44,7 +48,9 @@ def decode(sentences: Iterator[Sentence], output: Path, editor: Editor, instruct
             reasons = _skip_finished(stream, sentences, partial)
             with tqdm(initial=reasons.total(), unit=" sentences", disable=None) as bar:
                 for records in paraphrase_chunks(sentences, editor, instructions):
-                    stream.write("".join(record.to_line() for record in records).encode(errors="backslashreplace"))
+                    stream.write(
+                        "".join(record.to_line() for record in records).encode(errors="backslashreplace")
+                    )
                     stream.flush()
                     reasons.update(record.result.reason for record in records)
                     bar.update(len(records))
@@ -62,12 +68,18 @@ def _claim(partial: Path, job_file: Path, job: dict[str, Any]) -> None:
     try:
         earlier = json.loads(job_file.read_bytes())
     except (OSError, ValueError) as error:
-        raise UserError(f"{partial}: is in the way, and no job is known to have begun it; remove it") from error
-    if changed := [f"--{name.replace('_', '-')}" for name, value in job.items() if earlier.get(name, value) != value]:
+        raise UserError(
+            f"{partial}: is in the way, and no job is known to have begun it; remove it"
+        ) from error
+    if changed := [
+        f"--{name.replace('_', '-')}" for name, value in job.items() if earlier.get(name, value) != value
+    ]:
         raise UserError(f"{partial}: was begun with another {', '.join(changed)}; remove it to start again")
 
 
-def _skip_finished(stream: IO[bytes], sentences: Iterator[Sentence], partial: Path) -> collections.Counter[str | None]:
+def _skip_finished(
+    stream: IO[bytes], sentences: Iterator[Sentence], partial: Path
+) -> collections.Counter[str | None]:
     """Consumes the sentences that the stream already answers, and drops a torn last line."""
     reasons: collections.Counter[str | None] = collections.Counter()
     stream.seek(0)
@@ -81,7 +93,9 @@ def _skip_finished(stream: IO[bytes], sentences: Iterator[Sentence], partial: Pa
             break
         sentence = next(sentences, None)
         if sentence is None or not _answers(done, sentence):
-            raise UserError(f"{partial}:{reasons.total() + 1}: answers another input; remove it to start again")
+            raise UserError(
+                f"{partial}:{reasons.total() + 1}: answers another input; remove it to start again"
+            )
         reasons[done["reason"]] += 1
         whole += len(line)
     stream.truncate(whole)

@@ -11,7 +11,9 @@ from paracore.files import PathLike
 from paracore.readers.corpus import read_corpus
 
 
-def export(generator: Generator, output: PathLike, half: bool = False, fluency_text: Sequence[PathLike] = ()) -> None:
+def export(
+    generator: Generator, output: PathLike, half: bool = False, fluency_text: Sequence[PathLike] = ()
+) -> None:
     with write_artifact(output, KIND, VERSION, generator.describe()) as folder:
         generator.save_into(folder, half)
         if fluency_text:

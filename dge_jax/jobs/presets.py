@@ -24,12 +24,21 @@ class Preset:
         return Preset(apply(self.model), apply(self.data), apply(self.loop))
 
 
-_SMALL = Preset(ModelConfig(), DataConfig(), LoopConfig(steps=8000, learning_rate=4e-3, warmup_steps=200, decay=True))
+_SMALL = Preset(
+    ModelConfig(), DataConfig(), LoopConfig(steps=8000, learning_rate=4e-3, warmup_steps=200, decay=True)
+)
 _SEQ2SEQ = _SMALL.changed({"entries": 0})
 
 PRESETS = {
     "paper": Preset(
-        ModelConfig(embedding_size=300, hidden_size=512, attention_size=512, layers=2, narrow_output=False, dropout=0.5),
+        ModelConfig(
+            embedding_size=300,
+            hidden_size=512,
+            attention_size=512,
+            layers=2,
+            narrow_output=False,
+            dropout=0.5,
+        ),
         # Ten entries of seven words always fit.
         DataConfig(tokens="words", vocabulary_size=1_000_000, entry_tokens=70, both_directions=False),
         LoopConfig(steps=50_000),
@@ -37,7 +46,9 @@ PRESETS = {
     "small": _SMALL,
     "seq2seq": _SEQ2SEQ,
     "residual": _SEQ2SEQ.changed({"layers": 2, "residual": True}),
-    "editor": _SMALL.changed({"steering": True, "entry_tokens": 24, "learning_rate": 3e-3, "targets_per_source": 2}),
+    "editor": _SMALL.changed(
+        {"steering": True, "entry_tokens": 24, "learning_rate": 3e-3, "targets_per_source": 2}
+    ),
     "tiny": Preset(
         ModelConfig(embedding_size=16, hidden_size=32, attention_size=8),
         DataConfig(vocabulary_size=200, entries=4, entry_tokens=12),

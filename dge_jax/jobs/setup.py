@@ -1,4 +1,4 @@
-"""The part of a workdir that is fixed before the first step: settings, vocabulary, dictionary and examples."""
+"""What a workdir fixes before the first step: settings, vocabulary, dictionary and examples."""
 
 import dataclasses
 import hashlib
@@ -44,19 +44,33 @@ def paraphrase_pairs(path: str, options: ReadOptions | None) -> list[Pair]:
     pairs = list(read_pairs(path, options))
     usable = [pair for pair in pairs if pair.label is not False and pair.a.strip() and pair.b.strip()]
     if len(usable) < len(pairs):
-        _log.warning("%s: skipped %d of %d pairs that are labelled as different or have an empty side", path, len(pairs) - len(usable), len(pairs))
+        _log.warning(
+            "%s: skipped %d of %d pairs that are labelled as different or have an empty side",
+            path,
+            len(pairs) - len(usable),
+            len(pairs),
+        )
     if not usable:
         raise UserError(f"{path}: holds no pair of paraphrases")
     return usable
 
 
-def ensure_setup(workdir: Path, preset: Preset, sources: Sources, dev: Sequence[Pair], initial: Generator | None) -> None:
+def ensure_setup(
+    workdir: Path, preset: Preset, sources: Sources, dev: Sequence[Pair], initial: Generator | None
+) -> None:
     """Writes the setup of a new run, or refuses a resumed run whose settings or data have changed."""
     if sources.text and not preset.data.steering:
         raise UserError("--text gives substitution examples, which need --preset=editor or --steering")
     dictionary = _dictionary(preset, sources, initial)
-    pairs = [(pair.a, b) for path in sources.train for pair in paraphrase_pairs(path, sources.options) for b in pair.references]
-    running = [text for path in sources.text for text in itertools.islice(_sentences(path), sources.text_sentences)]
+    pairs = [
+        (pair.a, b)
+        for path in sources.train
+        for pair in paraphrase_pairs(path, sources.options)
+        for b in pair.references
+    ]
+    running = [
+        text for path in sources.text for text in itertools.islice(_sentences(path), sources.text_sentences)
+    ]
     meta = dataclasses.asdict(preset) | {
         "inputs": {
             "train": _digest(pairs),
@@ -75,7 +89,9 @@ def ensure_setup(workdir: Path, preset: Preset, sources: Sources, dev: Sequence[
     else:
         vocabulary = fit_vocabulary(preset.data, itertools.chain(*pairs, running))
     usage = Usage.fit(paired, running)
-    preprocessor = Preprocessor(preset.data, vocabulary, usage | initial.preprocessor.usage if initial else usage, dictionary)
+    preprocessor = Preprocessor(
+        preset.data, vocabulary, usage | initial.preprocessor.usage if initial else usage, dictionary
+    )
     with write_artifact(workdir / SETUP, SETUP_KIND, VERSION, meta) as folder:
         preprocessor.save(folder)
         write_store(folder / EXAMPLES, pairs, running, preprocessor)
@@ -107,9 +123,13 @@ def _digest(records: Iterable[Any]) -> str:
     return digest.hexdigest()
 
 
-def _refuse_changes(workdir: Path, stored: dict[str, Any], wanted: dict[str, Any], free: Sequence[str]) -> None:
+def _refuse_changes(
+    workdir: Path, stored: dict[str, Any], wanted: dict[str, Any], free: Sequence[str]
+) -> None:
     changes = [
-        f"the content of --{name}" if group == "inputs" else f"--{name.replace('_', '-')} ({stored[group][name]}, now {value})"
+        f"the content of --{name}"
+        if group == "inputs"
+        else f"--{name.replace('_', '-')} ({stored[group][name]}, now {value})"
         for group, settings in wanted.items()
         for name, value in settings.items()
         if name not in free and stored[group].get(name, value) != value

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from dge_jax.editing.editor import Editor
 from dge_jax.editing.instructions import Instructions
-from dge_jax.editing.records import Result
 from dge_jax.editing.paragraphs import paraphrase_texts
+from dge_jax.editing.records import Result
 from paracore.readers import Sentence
 
 # Enough batches at a time for sentences of one length to find each other.
@@ -24,7 +24,9 @@ class Record(NamedTuple):
         return json.dumps(self.result.to_json() | fields, ensure_ascii=False, default=str) + "\n"
 
 
-def paraphrase_chunks(sentences: Iterable[Sentence], editor: Editor, instructions: Instructions) -> Iterator[list[Record]]:
+def paraphrase_chunks(
+    sentences: Iterable[Sentence], editor: Editor, instructions: Instructions
+) -> Iterator[list[Record]]:
     remaining = iter(sentences)
     while chunk := list(itertools.islice(remaining, _BATCHES_IN_A_CHUNK * editor.searcher.rows)):
         results = paraphrase_texts([sentence.text for sentence in chunk], editor, instructions)

@@ -28,7 +28,9 @@ _DEV_SEARCH = SearchOptions(beam=1, length_penalty=0, batch_size=32)
 _log = logging.getLogger(__name__)
 
 
-def train(preset: Preset, sources: Sources, workdir: Path, initial: Generator | None = None) -> dict[str, float]:
+def train(
+    preset: Preset, sources: Sources, workdir: Path, initial: Generator | None = None
+) -> dict[str, float]:
     """Trains or resumes, and returns the dev scores of the best checkpoint."""
     import_extra("tensorflow", "train")
     dev = paraphrase_pairs(sources.dev, sources.options)
@@ -53,7 +55,10 @@ def train(preset: Preset, sources: Sources, workdir: Path, initial: Generator | 
 def _starting_params(generator: Generator, seed: int, initial: Generator | None) -> Params:
     if initial is None:
         return generator.blueprint.initialize(seed)
-    shapes = [{name: leaf.shape for name, leaf in tree.items()} for tree in (generator.blueprint.shapes, initial.params)]
+    shapes = [
+        {name: leaf.shape for name, leaf in tree.items()}
+        for tree in (generator.blueprint.shapes, initial.params)
+    ]
     if shapes[0] != shapes[1]:
         raise UserError("--init fixes the network's sizes; leave out the flags that change them")
     return initial.params

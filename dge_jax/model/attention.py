@@ -4,6 +4,7 @@ import jax
 import jax.numpy as jnp
 from flax import nnx
 from jaxtyping import Array, Bool, Float
+
 from dge_jax.model.linear import Linear
 
 MASKED = -1e9

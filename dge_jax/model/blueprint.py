@@ -29,9 +29,13 @@ class Blueprint:
         nested = traverse_util.unflatten_dict({path: params[name] for name, path in self._paths.items()})
         return nnx.merge(self._graph, nested)
 
-    def loss(self, params: Params, batch: Batch, keys: jax.Array | None = None) -> tuple[jax.Array, jax.Array]:
+    def loss(
+        self, params: Params, batch: Batch, keys: jax.Array | None = None
+    ) -> tuple[jax.Array, jax.Array]:
         """Equation 11 summed over a batch, and its number of target tokens."""
-        return -self.bind(params)(batch, keys).log_probs.sum(), jax.numpy.sum(batch.target != PAD, dtype="float32")
+        return -self.bind(params)(batch, keys).log_probs.sum(), jax.numpy.sum(
+            batch.target != PAD, dtype="float32"
+        )
 
 
 def _name(path: tuple[Any, ...]) -> str:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import jax.numpy as jnp
 from flax import nnx
 from jaxtyping import Array, Bool, Float
-from dge_jax.model.linear import Linear
 
 from dge_jax.data.arrays import Entries
 from dge_jax.model.attention import masked_softmax
+from dge_jax.model.linear import Linear
 
 
 class Side(NamedTuple):
@@ -27,12 +27,16 @@ class Head(nnx.Module):
         self.key = Linear(embed, attention, use_bias=False, rngs=rngs)
         self.v = nnx.Param(nnx.initializers.normal(attention**-0.5)(rngs.params(), (attention,)))
 
-    def read(self, embedded: Float[Array, "batch packed embed"], members: Bool[Array, "batch entries packed"]) -> Side:
+    def read(
+        self, embedded: Float[Array, "batch packed embed"], members: Bool[Array, "batch entries packed"]
+    ) -> Side:
         """Equations 2 and 3: a phrase is the sum of its tokens' vectors."""
         vectors = members.astype(embedded.dtype) @ embedded
         return Side(vectors, self.key(vectors), members.any(axis=-1))
 
-    def __call__(self, hidden: Float[Array, "batch queries hidden"], side: Side) -> Float[Array, "batch queries entries"]:
+    def __call__(
+        self, hidden: Float[Array, "batch queries hidden"], side: Side
+    ) -> Float[Array, "batch queries entries"]:
         """Equations 6 and 7 for the delete head, 8 and 9 for the insert head."""
         scores = jnp.tanh(self.query(hidden)[:, :, None] + side.keys[:, None]) @ self.v[...]
         return masked_softmax(scores, side.real)

@@ -19,7 +19,9 @@ class Dropout:
         if self._keys is None or not self._threshold:
             return values
         use, size = next(self._uses), values[0].size
-        draws = jax.vmap(lambda key: jax.random.bits(jax.random.fold_in(key, use), (-(-size // 4),)))(self._keys)
+        draws = jax.vmap(lambda key: jax.random.bits(jax.random.fold_in(key, use), (-(-size // 4),)))(
+            self._keys
+        )
         noise = jax.lax.bitcast_convert_type(draws, jnp.uint8).reshape(len(values), -1)[:, :size]
         kept = noise.reshape(values.shape) >= self._threshold
         return jnp.where(kept, values * (256 / (256 - self._threshold)), 0)

@@ -38,7 +38,10 @@ class Generator:
         return Blueprint(self.config, self.preprocessor.config, len(self.preprocessor.vocabulary))
 
     def describe(self) -> dict[str, Any]:
-        return {"model": dataclasses.asdict(self.config), "data": dataclasses.asdict(self.preprocessor.config)}
+        return {
+            "model": dataclasses.asdict(self.config),
+            "data": dataclasses.asdict(self.preprocessor.config),
+        }
 
     def save_into(self, folder: Path, half: bool = False) -> None:
         self.preprocessor.save(folder)

@@ -11,7 +11,9 @@ from flax import nnx
 from jaxtyping import Array, Float
 
 
-def weight_gradient(inputs: Float[Array, "*batch m"], d_outputs: Float[Array, "*batch n"]) -> Float[Array, "m n"]:
+def weight_gradient(
+    inputs: Float[Array, "*batch m"], d_outputs: Float[Array, "*batch n"]
+) -> Float[Array, "m n"]:
     transposed = jax.lax.optimization_barrier(inputs.reshape(-1, inputs.shape[-1]).T)
     return transposed @ d_outputs.reshape(-1, d_outputs.shape[-1])
 

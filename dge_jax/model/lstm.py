@@ -7,6 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 from flax import nnx
 from jaxtyping import Array, Bool, Float
+
 from dge_jax.model.linear import Linear, weight_gradient
 
 _SHUT = -1e4
@@ -71,7 +72,8 @@ def _unroll_forward(driven: Array, recurrent: Array, hidden: Array) -> tuple[Arr
         state = _advance(gates, state.cell)
         return state, (gates, state)
 
-    _, (gates, states) = jax.lax.scan(step, LstmState(hidden, jnp.zeros_like(hidden)), driven)
+    steps = jax.lax.scan(step, LstmState(hidden, jnp.zeros_like(hidden)), driven)[1]
+    gates, states = steps
     return states.hidden, (recurrent, hidden, gates, *states)
 
 
@@ -84,7 +86,9 @@ def _unroll_backward(saved: tuple[Array, ...], hidden_gradients: Array) -> tuple
         let_in, keep, candidate, let_out = jnp.split(gate, 4, axis=-1)
         squashed, d_hidden = jnp.tanh(cell), later.hidden + from_above
         d_cell = later.cell + d_hidden * let_out * (1 - squashed**2)
-        d_gate = jnp.concatenate([d_cell * candidate, d_cell * cell_before, d_cell * let_in, d_hidden * squashed], -1)
+        d_gate = jnp.concatenate(
+            [d_cell * candidate, d_cell * cell_before, d_cell * let_in, d_hidden * squashed], -1
+        )
         d_drive = d_gate * (scale**2 - (gate - (1 - scale)) ** 2)
         return LstmState(d_drive @ transposed, d_cell * keep), d_drive
 

@@ -19,7 +19,10 @@ class LstmTrunk(nnx.Module):
         self.decoder = nnx.List([Lstm(width, size, rngs) for width in widths])
 
     def encode(
-        self, embedded: Float[Array, "batch source embed"], real: Bool[Array, "batch source"], dropout: Dropout
+        self,
+        embedded: Float[Array, "batch source embed"],
+        real: Bool[Array, "batch source"],
+        dropout: Dropout,
     ) -> tuple[Float[Array, "batch source hidden"], Float[Array, "batch layers hidden"]]:
         """Each position's state, and each layer's last states, from which the decoder starts."""
         states, finals = embedded, []
@@ -33,7 +36,10 @@ class LstmTrunk(nnx.Module):
         return states, jnp.stack(finals, axis=1)
 
     def decode(
-        self, embedded: Float[Array, "batch target embed"], start: Float[Array, "batch layers hidden"], dropout: Dropout
+        self,
+        embedded: Float[Array, "batch target embed"],
+        start: Float[Array, "batch layers hidden"],
+        dropout: Dropout,
     ) -> Float[Array, "batch target hidden"]:
         states = embedded
         for layer, lstm in enumerate(self.decoder):

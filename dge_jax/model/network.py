@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 import jax.numpy as jnp
 from flax import nnx
 from jaxtyping import Array, Bool, Float, Int
-from dge_jax.model.linear import Linear
 
 from dge_jax.data.arrays import Batch, Inputs
 from dge_jax.data.config import DataConfig
@@ -14,6 +13,7 @@ from dge_jax.model.attention import SourceAttention
 from dge_jax.model.config import ModelConfig
 from dge_jax.model.dictionary_heads import DictionaryHeads, Side
 from dge_jax.model.dropout import Dropout
+from dge_jax.model.linear import Linear
 from dge_jax.model.lstm_trunk import LstmTrunk
 from dge_jax.model.output import OutputLayer, Pointed, target_log_probs
 from dge_jax.model.pointer import Keys, Pointer, Trail
@@ -76,7 +76,9 @@ class Network(nnx.Module):
         hidden = self.trunk.decode(embedded, memory.start, dropout)
         trail = Trail.along(previous, memory.pointer_keys) if memory.pointer_keys else None
         readout = self._read_out(memory, hidden, embedded, trail, dropout)
-        log_probs = target_log_probs(readout.features, self._output_table(), self.output_bias[...], readout.pointed, target)
+        log_probs = target_log_probs(
+            readout.features, self._output_table(), self.output_bias[...], readout.pointed, target
+        )
         return Scored(log_probs * (target != PAD), readout.weights)
 
     def read(self, inputs: Inputs, dropout: Dropout) -> Memory:
@@ -109,11 +111,15 @@ class Network(nnx.Module):
     ) -> tuple[Float[Array, "batch queries columns"], Cache]:
         embedded = self._embed(tokens) + memory.tag
         hidden, trunk = self.trunk.step(embedded, cache.trunk)
-        trail = cache.trail.after(tokens, memory.pointer_keys) if cache.trail and memory.pointer_keys else None
+        trail = (
+            cache.trail.after(tokens, memory.pointer_keys) if cache.trail and memory.pointer_keys else None
+        )
         readout = self._read_out(memory, hidden, embedded, trail, Dropout())
         return output.log_probs(readout.features, readout.pointed), Cache(trunk, trail)
 
-    def _read_out(self, memory: Memory, hidden: Array, previous: Array, trail: Trail | None, dropout: Dropout) -> _Readout:
+    def _read_out(
+        self, memory: Memory, hidden: Array, previous: Array, trail: Trail | None, dropout: Dropout
+    ) -> _Readout:
         """Equation 4, and the input of equation 10's softmax."""
         keys, weights, pointed = memory.pointer_keys, None, None
         cues = trail.cues(keys) if trail and keys else []

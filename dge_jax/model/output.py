@@ -40,7 +40,9 @@ def _with_ones(values: Array) -> Array:
 
 
 @jax.custom_vjp
-def _log_normalizer(features: Float[Array, "tokens features"], table: Float[Array, "vocab features"]) -> Array:
+def _log_normalizer(
+    features: Float[Array, "tokens features"], table: Float[Array, "vocab features"]
+) -> Array:
     """Its own gradient scales the narrow operands, and so never writes a second [tokens, vocab] array."""
     return _forward(features, table)[0]
 
@@ -56,7 +58,9 @@ def _forward(features: Array, table: Array) -> tuple[Array, tuple[Array, ...]]:
 def _backward(saved: tuple[Array, ...], gradient: Array) -> tuple[Array, Array]:
     features, table, weights, total = saved
     scale = gradient[:, None] / total
-    return (weights @ table) * scale, jax.lax.optimization_barrier(weight_gradient(features * scale, weights)).T
+    return (weights @ table) * scale, jax.lax.optimization_barrier(
+        weight_gradient(features * scale, weights)
+    ).T
 
 
 _log_normalizer.defvjp(_forward, _backward)
@@ -75,7 +79,9 @@ class OutputLayer(NamedTuple):
     own_bias: Float[Array, "batch own"] | None = None
 
     @staticmethod
-    def shortlisted(table: Float[Array, "vocab features"], bias: Array, size: int, own: Int[Array, "batch own"]) -> "OutputLayer":
+    def shortlisted(
+        table: Float[Array, "vocab features"], bias: Array, size: int, own: Int[Array, "batch own"]
+    ) -> "OutputLayer":
         if not 0 < size < len(table):
             return OutputLayer(table.T, bias)
         repeated = jnp.tril(own[:, :, None] == own[:, None], -1).any(axis=-1)
@@ -94,7 +100,9 @@ class OutputLayer(NamedTuple):
             logits = jnp.concatenate([logits, features @ self.own_kernel + self.own_bias[:, None]], axis=-1)
         if not pointed:
             return jax.nn.log_softmax(logits)
-        total = jnp.logaddexp(jax.nn.logsumexp(logits, axis=-1), jax.nn.logsumexp(pointed.scores, axis=-1))[..., None]
+        total = jnp.logaddexp(jax.nn.logsumexp(logits, axis=-1), jax.nn.logsumexp(pointed.scores, axis=-1))[
+            ..., None
+        ]
         columns = self._columns_of(pointed.tokens)[:, None]
         same = pointed.tokens[:, :, None] == pointed.tokens[:, None]
         own_share = jnp.exp(jnp.take_along_axis(logits, columns, axis=-1) - total)
@@ -106,4 +114,6 @@ class OutputLayer(NamedTuple):
         if self.own_tokens is None:
             return tokens
         common = len(self.bias)
-        return jnp.where(tokens < common, tokens, common + (tokens[:, :, None] == self.own_tokens[:, None]).argmax(-1))
+        return jnp.where(
+            tokens < common, tokens, common + (tokens[:, :, None] == self.own_tokens[:, None]).argmax(-1)
+        )

@@ -11,12 +11,12 @@ import jax
 import jax.numpy as jnp
 from flax import nnx
 from jaxtyping import Array, Bool, Float, Int
-from dge_jax.model.linear import Linear
 
 from dge_jax.data.arrays import CONTEXT, Inputs
 from dge_jax.data.examples import Tag
 from dge_jax.data.vocabulary import BOS, PAD
 from dge_jax.model.attention import MASKED
+from dge_jax.model.linear import Linear
 
 _CUES = 2 * CONTEXT + 1
 
@@ -84,7 +84,9 @@ class Pointer(nnx.Module):
         marked = inputs.steering.marked[:, : inputs.source.shape[1], None]
         return self.tag_vector(inputs) + marked * self.source_mark[...]
 
-    def read(self, inputs: Inputs, states: Float[Array, "batch source hidden"], embed: Callable[[Array], Array]) -> Keys:
+    def read(
+        self, inputs: Inputs, states: Float[Array, "batch source hidden"], embed: Callable[[Array], Array]
+    ) -> Keys:
         assert inputs.entries and inputs.steering
         source, new, steering = jnp.asarray(inputs.source), jnp.asarray(inputs.entries.new), inputs.steering
         width = source.shape[1]
@@ -99,11 +101,15 @@ class Pointer(nnx.Module):
             earlier=jnp.asarray(steering.earlier),
         )
 
-    def reading_bias(self, hidden: Array, cues: list[Array], width: int) -> Float[Array, "batch queries source"]:
+    def reading_bias(
+        self, hidden: Array, cues: list[Array], width: int
+    ) -> Float[Array, "batch queries source"]:
         """Draws the source attention to where the output has got to."""
         return _weigh(self.cues_for_reading(hidden), [cue[..., :width] for cue in cues])
 
-    def __call__(self, hidden: Array, attentional: Array, cues: list[Array], keys: Keys) -> Float[Array, "batch queries keys"]:
+    def __call__(
+        self, hidden: Array, attentional: Array, cues: list[Array], keys: Keys
+    ) -> Float[Array, "batch queries keys"]:
         """Scores that share one softmax with the vocabulary's."""
         state = jnp.concatenate([hidden, attentional], axis=-1)
         scores = jnp.einsum("bqa,bka->bqk", self.query(state), keys.vectors) * keys.vectors.shape[-1] ** -0.25

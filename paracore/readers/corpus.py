@@ -9,8 +9,7 @@ from pathlib import Path
 from paracore.errors import UserError
 from paracore.files import PathLike
 from paracore.readers import ReadOptions, read_lines
-from paracore.readers.tfds import TFDS_PREFIX
-from paracore.readers.tfds import _examples as tfds_examples
+from paracore.readers.tfds import TFDS_PREFIX, tfds_examples
 
 _ARTICLE_START = re.compile(r"<doc\s.*?\btitle=\"(.*)\">|<doc\b.*>")
 # The markup of TFDS's wiki40b: titles and section names, then line breaks.

@@ -14,7 +14,7 @@ TFDS_PREFIX = "tfds:"
 
 def tfds_records(address: str, options: ReadOptions) -> Iterator[Record]:
     """The examples of `tfds:NAME:SPLIT` in their stored order. Nested fields are `outer/inner`."""
-    records = (Record(values, None, number) for number, values in enumerate(_examples(address), 1))
+    records = (Record(values, None, number) for number, values in enumerate(tfds_examples(address), 1))
     for record in match_columns(address, options.columns, PAIRS, records):
         label = record.columns and record.columns.extra
         if label and record.values[label] == -1:  # How TFDS marks a test example's hidden label.
@@ -22,7 +22,7 @@ def tfds_records(address: str, options: ReadOptions) -> Iterator[Record]:
         yield record
 
 
-def _examples(address: str) -> Iterator[dict[str, Any]]:
+def tfds_examples(address: str) -> Iterator[dict[str, Any]]:
     # A name may end in `:1.0.0`, and a split in `[:10%]`.
     whole, bracket, part = address.removeprefix(TFDS_PREFIX).partition("[")
     name, _, split = whole.rpartition(":")

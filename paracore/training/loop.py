@@ -113,7 +113,9 @@ class _Progress:
         self._loss, now = total / count, time.perf_counter()
         self._bar.set_postfix(loss=f"{self._loss:.3f}")
         if self._curves:
-            self._curves.add(step, {"train/loss": self._loss, "train/items_per_s": count / (now - self._since)})
+            self._curves.add(
+                step, {"train/loss": self._loss, "train/items_per_s": count / (now - self._since)}
+            )
         self._pending, self._since = [], now
 
     def show_dev(self, step: int, scores: Mapping[str, float]) -> None:

@@ -20,7 +20,9 @@ LETTERS = VOCABULARY.encode("abc")
 def trigram_models(rows, tokens, seed):
     """[row, token before last, last token, next token]; only `tokens` and the end have any probability."""
     logits = np.full((rows, *[len(VOCABULARY)] * 3), IMPOSSIBLE)
-    logits[..., [*tokens, EOS]] = np.random.default_rng(seed).normal(0, 1.5, (*logits.shape[:3], len(tokens) + 1))
+    logits[..., [*tokens, EOS]] = np.random.default_rng(seed).normal(
+        0, 1.5, (*logits.shape[:3], len(tokens) + 1)
+    )
     return log_softmax(logits, axis=-1).astype("float32")
 
 
@@ -34,7 +36,11 @@ def search(models, limits, beam, n_best, penalty, guide=lambda: None):
 
     tokens, scores = jax.jit(run)(models, np.array(limits))
     return [
-        [(tuple(row[: row.index(EOS)]), score) for row, score in zip(*found, strict=True) if score > IMPOSSIBLE / 2]
+        [
+            (tuple(row[: row.index(EOS)]), score)
+            for row, score in zip(*found, strict=True)
+            if score > IMPOSSIBLE / 2
+        ]
         for found in zip(tokens.tolist(), scores.tolist(), strict=True)
     ]
 
@@ -93,7 +99,14 @@ def test_constraints_give_the_best_of_the_outputs_that_obey_them():
     models = trigram_models(len(cases), tokens, seed=3)
     arrays = rule_arrays([Spelled.of(*case, VOCABULARY) for case in cases], VOCABULARY, len(cases))
     sources = np.array([[*VOCABULARY.encode(source), EOS, 0, 0][:4] for source, _ in cases])
-    results = search(models, [6] * len(cases), 1100, 5, 1.0, lambda: Constraints(jax.tree.map(jnp.array, arrays), sources, VOCABULARY))
+    results = search(
+        models,
+        [6] * len(cases),
+        1100,
+        5,
+        1.0,
+        lambda: Constraints(jax.tree.map(jnp.array, arrays), sources, VOCABULARY),
+    )
 
     def obeys(output, source, rules):
         words = tuple(VOCABULARY.decode(output))

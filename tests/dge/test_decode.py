@@ -38,7 +38,11 @@ def whole(flags, tmp_path_factory):
 def test_every_line_gets_a_record_in_its_place(whole):
     records = [json.loads(line) for line in whole.splitlines()]
     assert [record["source"] for record in records] == LINES
-    assert [(record["reason"], len(record["paraphrases"])) for record in records[4:7]] == [("empty", 0), ("too_long", 0), (None, 3)]
+    assert [(record["reason"], len(record["paraphrases"])) for record in records[4:7]] == [
+        ("empty", 0),
+        ("too_long", 0),
+        (None, 3),
+    ]
     assert all(list(record) == ["source", "paraphrases", "reason"] for record in records)
 
 
@@ -46,7 +50,9 @@ def test_an_output_depends_on_neither_batch_nor_padding_nor_n_best(toy_model, wh
     expected = [json.loads(line)["paraphrases"][:1] for line in whole.splitlines()][::-1]
     results = Paraphraser.load(toy_model, beam=3, batch_size=5).paraphrase(LINES[::-1], n=1, raw=True)
     for result, wanted in zip(results, expected, strict=True):
-        assert [(p.text, p.score) for p in result.paraphrases] == [(p["text"], pytest.approx(p["score"], abs=1e-5)) for p in wanted]
+        assert [(p.text, p.score) for p in result.paraphrases] == [
+            (p["text"], pytest.approx(p["score"], abs=1e-5)) for p in wanted
+        ]
 
 
 def test_joined_shards_equal_the_whole(flags, whole, tmp_path):
@@ -59,7 +65,9 @@ def test_joined_shards_equal_the_whole(flags, whole, tmp_path):
 def test_two_hosts_of_one_device_write_shards_that_equal_the_whole(flags, whole, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         address = f"127.0.0.1:{probe.getsockname()[1]}"
-    for process in [toy.start_dge(*flags, f"--output={tmp_path}/out", f"--hosts={address},{i}/2") for i in range(2)]:
+    for process in [
+        toy.start_dge(*flags, f"--output={tmp_path}/out", f"--hosts={address},{i}/2") for i in range(2)
+    ]:
         toy.finish(process)
     assert "".join((tmp_path / f"out-0000{i}-of-00002").read_text() for i in range(2)) == whole
 
@@ -126,7 +134,9 @@ def test_stdin_to_a_reader_that_leaves_early_is_quiet(flags):
 
 def test_a_tables_other_columns_and_a_bad_record_come_through(flags, tmp_path, capsys):
     source = tmp_path / "in.jsonl"
-    source.write_text('{"text": "How do I fix a car?", "intent": "repair"}\n{"text": broken\n{"text": "Hi", "id": 7}\n')
+    source.write_text(
+        '{"text": "How do I fix a car?", "intent": "repair"}\n{"text": broken\n{"text": "Hi", "id": 7}\n'
+    )
     assert main([*flags, f"--input={source}", "--output=-"]) == 0
     good, bad, last = map(json.loads, capsys.readouterr().out.splitlines())
     assert (good["fields"], last["fields"]) == ({"intent": "repair"}, {"id": 7})
@@ -145,7 +155,9 @@ def test_a_tables_other_columns_and_a_bad_record_come_through(flags, tmp_path, c
     ],
 )
 def test_a_mistake_is_one_line_and_status_2(flags, tmp_path, capsys, flag, cause):
-    assert main([*flags, f"--output={tmp_path}/out", flag.format(input=flags[1].removeprefix("--input="))]) == 2
+    assert (
+        main([*flags, f"--output={tmp_path}/out", flag.format(input=flags[1].removeprefix("--input="))]) == 2
+    )
     [line] = capsys.readouterr().err.splitlines()
     assert cause in line
 

@@ -3,9 +3,9 @@ import random
 import pytest
 from markdown_it import MarkdownIt
 
+from dge_jax.editing.documents import rewrite_document
 from dge_jax.editing.edits import apply_edits, find_edits
 from dge_jax.editing.records import Paraphrase, Result
-from dge_jax.editing.documents import rewrite_document
 
 # Every "big" is prose and every "BIG" is not; the tests put "big" for both.
 BLOCKS = [

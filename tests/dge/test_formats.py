@@ -27,7 +27,9 @@ def test_a_stored_model_gives_the_output_that_it_gave(folder):
 
 def test_a_stored_workdir_resumes(tmp_path, capsys):
     shutil.copytree(STORED / "workdir-1", tmp_path / "run")
-    assert main(["train", *toy.write_data(tmp_path), *TRAINING, "--steps=21", f"--workdir={tmp_path}/run"]) == 0
+    assert (
+        main(["train", *toy.write_data(tmp_path), *TRAINING, "--steps=21", f"--workdir={tmp_path}/run"]) == 0
+    )
     assert "resuming after step 20" in capsys.readouterr().err
 
 

@@ -28,7 +28,10 @@ STAND_INS = {
         (["tpu_vm.sh", "name", "zone", "decode", AWKWARD], [["decode", AWKWARD, "--hosts=auto"]]),
         (
             ["local.sh", "a.cfg", "my run", "--seed=1"],
-            [["train", "--flagfile=a.cfg", "--workdir=my run", "--seed=1"], ["export", "--model=my run", "--output=my run/model"]],
+            [
+                ["train", "--flagfile=a.cfg", "--workdir=my run", "--seed=1"],
+                ["export", "--model=my run", "--output=my run/model"],
+            ],
         ),
     ],
 )
@@ -38,7 +41,9 @@ def test_arguments_arrive_as_they_were_given(tmp_path, command, calls):
         (tmp_path / name).write_text(script)
         (tmp_path / name).chmod(0o755)
     environment = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
-    output = subprocess.check_output([LAUNCH / command[0], *command[1:]], cwd=tmp_path, env=environment, text=True)
+    output = subprocess.check_output(
+        [LAUNCH / command[0], *command[1:]], cwd=tmp_path, env=environment, text=True
+    )
     assert list(map(json.loads, output.splitlines())) == calls
 
 

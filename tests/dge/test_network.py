@@ -24,7 +24,12 @@ NETWORKS = {
     "editor": (ModelConfig(**SIZES), DataConfig(**ENTRIES, steering=True)),
 }
 EXAMPLES = [
-    Example(tuple("abcad"), (Hint(("b", "c"), ("k",), 1, True), Hint(("j",), ("l", "a"))), Tag.LIGHT, tuple("akadl")),
+    Example(
+        tuple("abcad"),
+        (Hint(("b", "c"), ("k",), 1, True), Hint(("j",), ("l", "a"))),
+        Tag.LIGHT,
+        tuple("akadl"),
+    ),
     Example(tuple("ef"), (), Tag.HEAVY, tuple("feg")),  # No dictionary hit.
 ]
 
@@ -49,7 +54,9 @@ def head(p, name, hidden, phrases):
         return np.zeros(p["embedding"].shape[1])
     vectors = np.array([p["embedding"][VOCABULARY.encode(phrase)].sum(axis=0) for phrase in phrases])  # 2, 3
     joined = np.concatenate([p[f"{name}.query.kernel"], p[f"{name}.key.kernel"]])
-    scores = [p[f"{name}.v"] @ np.tanh(np.concatenate([hidden, vector]) @ joined) for vector in vectors]  # 7, 9
+    scores = [
+        p[f"{name}.v"] @ np.tanh(np.concatenate([hidden, vector]) @ joined) for vector in vectors
+    ]  # 7, 9
     return softmax(scores) @ vectors  # 6, 8
 
 
@@ -98,11 +105,13 @@ def test_hand_written_gradients_match_finite_differences_of_the_equations():
             sum(log_likelihood(exact | {name: array + step * direction}, config, data, e) for e in EXAMPLES)
             for step in (1e-6, -1e-6)
         )
-        assert np.sum(gradients[name] * direction) == pytest.approx((higher - lower) / 2e-6, rel=2e-3, abs=2e-5), name
+        assert np.sum(gradients[name] * direction) == pytest.approx(
+            (higher - lower) / 2e-6, rel=2e-3, abs=2e-5
+        ), name
 
 
 def stepped(blueprint, params, batch, shortlist=0):
-    """[batch, target, columns] log-probabilities from the decoder's step function, and the columns' tokens."""
+    """[batch, target, columns] log-probabilities from the step function, and the columns' tokens."""
     network = blueprint.bind(params)
     memory, output = network.read(batch.inputs, Dropout()), network.output_layer(batch.inputs, shortlist)
     previous = jnp.pad(batch.target[:, :-1], ((0, 0), (1, 0)), constant_values=BOS)
@@ -127,7 +136,9 @@ def test_stepping_equals_teacher_forcing_and_sums_to_one(name):
 def test_a_shortlist_renormalises_the_frequent_and_the_sentences_own_tokens():
     blueprint, params = toy.random_network(*NETWORKS["editor"], len(VOCABULARY))
     batch, size = batch_of(NETWORKS["editor"][1]), VOCABULARY.encode("c")[0]
-    (whole, _), (short, columns) = jax.jit(lambda p, b: [stepped(blueprint, p, b, n) for n in (0, size)])(params, batch)
+    (whole, _), (short, columns) = jax.jit(lambda p, b: [stepped(blueprint, p, b, n) for n in (0, size)])(
+        params, batch
+    )
     for row, example in enumerate(EXAMPLES):
         own = VOCABULARY.encode([*example.source, *(word for hint in example.hints for word in hint.new)])
         kept = sorted({*range(size), *own})

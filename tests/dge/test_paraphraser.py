@@ -1,4 +1,4 @@
-"""The bundled model's promises, checked on its results by code that shares nothing with the product's checks."""
+"""The bundled model's promises, checked by code that shares nothing with the product's checks."""
 
 import json
 import random
@@ -34,7 +34,10 @@ def paraphraser():
 def random_case(rng):
     verb, noun, literals = rng.choice(VERBS), rng.choice(NOUNS), rng.sample(LITERALS, rng.randint(1, 2))
     text = rng.choice(FRAMES).format(verb=verb, noun=noun, tail="with " + " or ".join(literals))
-    demands = {"change": rng.choice(["light", "medium", "heavy"]), "avoid": rng.sample(["can you", "should", "good"], 1)}
+    demands = {
+        "change": rng.choice(["light", "medium", "heavy"]),
+        "avoid": rng.sample(["can you", "should", "good"], 1),
+    }
     if (choice := rng.random()) < 0.3:
         demands["keep"] = [verb]
     elif choice < 0.5:
@@ -80,7 +83,9 @@ def test_no_promise_is_broken(paraphraser):
             assert all(kept in text for kept in [*demands.get("keep", []), *glossary.values()]), case
             assert not any(has(text, phrase) for phrase in [*demands["avoid"], *glossary]), case
             assert all(found in known for found in re.findall(r"\d+|(?<=[\w,] )[A-Z]\w*", text)), case
-            assert not re.search(r"<unk>|<slot|\b(\w+) \1\b|\ba (invoice|hourly|e-)|\ban (unit|Zorb)", text), case
+            assert not re.search(
+                r"<unk>|<slot|\b(\w+) \1\b|\ba (invoice|hourly|e-)|\ban (unit|Zorb)", text
+            ), case
             assert (text.endswith("?"), is_negated(text)) == (source.endswith("?"), is_negated(source)), case
             assert 0 <= paraphrase.probability <= 1 and paraphrase.score <= 0
     assert answered > 110
@@ -98,7 +103,11 @@ def test_a_result_is_the_same_whatever_else_is_in_the_batch(paraphraser):
     ("source", "glossary", "expected"),
     [
         ("Send a bill to Okta.", {"bill": "invoice", "Okta": "Auth0"}, "Send an invoice to Auth0."),
-        ("Log in, then LOG IN again;  catalog in stock", {"log in": "sign in"}, "Sign in, then SIGN IN again;  catalog in stock"),
+        (
+            "Log in, then LOG IN again;  catalog in stock",
+            {"log in": "sign in"},
+            "Sign in, then SIGN IN again;  catalog in stock",
+        ),
         ("Nothing applies here.", {"bill": "invoice"}, "Nothing applies here."),
     ],
 )
@@ -108,7 +117,9 @@ def test_no_change_applies_the_glossary_alone(paraphraser, source, glossary, exp
     assert all(edit.entry for edit in result.paraphrases[0].edits if edit.old not in ("a", "an"))
 
 
-@pytest.mark.parametrize("source", ["How do I cancel my subscriptions?", "She wants to cancel both subscriptions."])
+@pytest.mark.parametrize(
+    "source", ["How do I cancel my subscriptions?", "She wants to cancel both subscriptions."]
+)
 def test_a_dictionary_steers_without_retraining_and_is_inflected(paraphraser, source):
     [result] = paraphraser.paraphrase([source], dictionary={"subscription": "membership"})
     best = result.paraphrases[0]
@@ -135,7 +146,11 @@ def test_more_change_is_more_change(paraphraser):
         ("x" * 20_000, {}, "too_long"),
         ("Zorblax 42.", {}, "no_candidate"),
         ("Pay the bill.", {"avoid": ["bill"], "change": "none"}, "promise"),
-        ("Open a new bank account.", {"keep": ["new bank"], "glossary": {"bank account": "wallet"}}, "contradiction"),
+        (
+            "Open a new bank account.",
+            {"keep": ["new bank"], "glossary": {"bank account": "wallet"}},
+            "contradiction",
+        ),
     ],
 )
 def test_an_empty_list_has_its_reason(paraphraser, text, demands, reason):
@@ -145,7 +160,13 @@ def test_an_empty_list_has_its_reason(paraphraser, text, demands, reason):
 
 @pytest.mark.parametrize(
     "arguments",
-    [{"keep": ["bill"], "avoid": ["bill"]}, {"n": 0}, {"change": "total"}, {"dictionary": ["bill"]}, {"raw": True, "avoid": ["a"]}],
+    [
+        {"keep": ["bill"], "avoid": ["bill"]},
+        {"n": 0},
+        {"change": "total"},
+        {"dictionary": ["bill"]},
+        {"raw": True, "avoid": ["a"]},
+    ],
 )
 def test_senseless_arguments_are_refused(paraphraser, arguments):
     with pytest.raises(ValueError, match=r"contradicts|must be|entry is|no promise"):
@@ -170,7 +191,10 @@ def test_the_command_keeps_each_lines_place_and_columns(tmp_path, capsys):
     (tmp_path / "in.csv").write_text("intent,text\npay,Pay a bill.\n")
     flags = ["paraphrase", "--change=none", "--n=1", f"--glossary={tmp_path}/terms.csv"]
     assert main([*flags, f"--input={tmp_path}/in.txt"]) == 0
-    assert capsys.readouterr() == ("Pay an invoice.\n\nPay it, now.\n", "no paraphrase for 1 of 3 inputs: 1 empty\n")
+    assert capsys.readouterr() == (
+        "Pay an invoice.\n\nPay it, now.\n",
+        "no paraphrase for 1 of 3 inputs: 1 empty\n",
+    )
     assert main([*flags, f"--input={tmp_path}/in.csv"]) == 0
     assert capsys.readouterr().out == "Pay an invoice.\tpay\n"
     assert main([*flags, f"--input={tmp_path}/in.csv", "--format=jsonl"]) == 0
@@ -179,7 +203,11 @@ def test_the_command_keeps_each_lines_place_and_columns(tmp_path, capsys):
 
 def test_explain_draws_a_page_in_which_text_stays_text(tmp_path):
     flags = ["explain", "--batch-size=2", "How can I buy a <script>x</script> car?", ""]
-    assert main([*flags, f"--output={tmp_path}/page.html"]) == main([*flags, f"--output={tmp_path}/map.png"]) == 0
+    assert (
+        main([*flags, f"--output={tmp_path}/page.html"])
+        == main([*flags, f"--output={tmp_path}/map.png"])
+        == 0
+    )
     page = (tmp_path / "page.html").read_text()
     assert "<script" not in page and "&lt;script&gt;" in page
     assert (tmp_path / "map.png").read_bytes().startswith(b"\x89PNG")

@@ -94,7 +94,11 @@ def test_a_run_killed_at_random_moments_ends_as_the_unbroken_one(toy_flags, one_
 
 @pytest.mark.parametrize(
     ("flag", "named"),
-    [("--seed=1", "--seed (0, now 1)"), ("--hidden-size=8", "--hidden-size (32, now 8)"), ("--train={dev}", "content of --train")],
+    [
+        ("--seed=1", "--seed (0, now 1)"),
+        ("--hidden-size=8", "--hidden-size (32, now 8)"),
+        ("--train={dev}", "content of --train"),
+    ],
 )
 def test_a_changed_setting_or_file_is_named(toy_flags, toy_workdir, capsys, flag, named):
     flag = flag.format(dev=toy_flags[1].removeprefix("--dev="))
@@ -124,7 +128,9 @@ def test_a_loss_that_is_not_finite_stops_the_run_before_any_checkpoint(toy_flags
 def test_fine_tuning_starts_from_the_given_model(toy_flags, toy_model, tmp_path):
     flags = [*toy_flags[:2], "--preset=tiny", "--steps=1", "--learning-rate=0", f"--init={toy_model}"]
     assert main(["train", *flags, f"--workdir={tmp_path}"]) == 0
-    np.testing.assert_array_equal(latest_params(tmp_path)["embedding"], load_generator(toy_model).params["embedding"])
+    np.testing.assert_array_equal(
+        latest_params(tmp_path)["embedding"], load_generator(toy_model).params["embedding"]
+    )
 
 
 def test_tensorboard_gets_a_falling_loss(toy_workdir):
@@ -132,14 +138,18 @@ def test_tensorboard_gets_a_falling_loss(toy_workdir):
 
     [events] = sorted((toy_workdir / "tensorboard").iterdir())[:1]
     records = tf.compat.v1.train.summary_iterator(str(events))
-    values = {(event.step, value.tag): value.simple_value for event in records for value in event.summary.value}
+    values = {
+        (event.step, value.tag): value.simple_value for event in records for value in event.summary.value
+    }
     assert values[60, "train/loss"] < values[5, "train/loss"] / 2
     assert (30, "dev/ibleu") in values
 
 
 def test_a_flipped_bit_in_a_checkpoint_is_named(toy_workdir, tmp_path):
     shutil.copytree(toy_workdir, tmp_path / "run")
-    largest = max((file for file in (tmp_path / "run" / "best").rglob("*") if file.is_file()), key=os.path.getsize)
+    largest = max(
+        (file for file in (tmp_path / "run" / "best").rglob("*") if file.is_file()), key=os.path.getsize
+    )
     content = bytearray(largest.read_bytes())
     content[len(content) // 2] ^= 1
     largest.write_bytes(content)

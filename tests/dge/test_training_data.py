@@ -28,7 +28,13 @@ def preprocessor():
 def test_the_papers_vocabulary_keeps_nltk_tokens_seen_more_than_ten_times(tmp_path):
     WordVocabulary.fit(["Cats can't"] * 11 + ["dogs"] * 10, size=100).save(tmp_path)
     vocabulary = load_vocabulary(DataConfig(tokens="words"), tmp_path)
-    assert vocabulary.decode(vocabulary.encode(vocabulary.words("cats can't, Dogs"))) == ["cats", "ca", "n't", "<unk>", "<unk>"]
+    assert vocabulary.decode(vocabulary.encode(vocabulary.words("cats can't, Dogs"))) == [
+        "cats",
+        "ca",
+        "n't",
+        "<unk>",
+        "<unk>",
+    ]
 
 
 def test_pieces_spell_unseen_words_and_mark_unseen_characters(preprocessor):
@@ -69,7 +75,12 @@ def test_the_pointers_contexts_follow_the_marked_path():
     example = Example(tuple("abca"), (Hint(("b",), ("k", "l"), 1, marked=True),))
     steering = to_batch([example], vocabulary, config, 1, (5, 5)).inputs.steering
     a, c, k, el = vocabulary.encode("ackl")
-    assert steering.preceding[0, [2, 3, 5, 6]].tolist() == [[a, k, el], [k, el, c], [BOS, BOS, a], [BOS, a, k]]
+    assert steering.preceding[0, [2, 3, 5, 6]].tolist() == [
+        [a, k, el],
+        [k, el, c],
+        [BOS, BOS, a],
+        [BOS, a, k],
+    ]
     assert steering.marked[0].nonzero()[0].tolist() == [1, 5, 6]
     assert steering.earlier[0].nonzero()[0].tolist() == [3]
 
@@ -90,10 +101,15 @@ def test_each_epoch_deals_every_example_once_in_a_new_order():
 
 def test_hosts_shares_join_into_the_batch_that_tf_data_streams(preprocessor, tmp_path):
     write_store(tmp_path / "store", toy.pairs(), SENTENCES[:20], preprocessor)
-    whole, *halves = (Batches(Store(tmp_path / "store"), preprocessor, 8, 0, share) for share in (range(8), range(4), range(4, 8)))
+    whole, *halves = (
+        Batches(Store(tmp_path / "store"), preprocessor, 8, 0, share)
+        for share in (range(8), range(4), range(4, 8))
+    )
     with whole.stream(range(3, 30)) as stream:
         for step, batch in enumerate(stream, 3):
             parts = [half.at(step) for half in halves]
             np.testing.assert_array_equal(batch.target, np.concatenate([part.target for part in parts]))
-            np.testing.assert_array_equal(batch.inputs.entries.new, np.concatenate([p.inputs.entries.new for p in parts]))
+            np.testing.assert_array_equal(
+                batch.inputs.entries.new, np.concatenate([p.inputs.entries.new for p in parts])
+            )
     assert step == 29
