@@ -24,7 +24,7 @@ from dge_jax.data.usage import Usage
 from dge_jax.data.vocabulary import EOS, WordVocabulary
 from dge_jax.decoding.searcher import Searcher, SearchOptions
 from dge_jax.jobs.setup import EXAMPLES
-from dge_jax.model.blueprint import Blueprint
+from dge_jax.model.blueprint import NetworkBlueprint
 from dge_jax.model.config import ModelConfig
 from dge_jax.model.generator import SETUP, Generator, open_setup, untrained
 from paracore.training import parallel
@@ -37,13 +37,13 @@ Work = dict[str, Any]
 def seq2seq(work: Work) -> Generator:
     vocabulary, data = WordVocabulary(work["words"]), DataConfig(tokens="words", entries=0)
     config = ModelConfig(**work["model"])
-    params = Blueprint(config, data, len(vocabulary)).initialize(0)
+    params = NetworkBlueprint(config, data, len(vocabulary)).initialize(0)
     return Generator(config, Preprocessor(data, vocabulary, Usage({}, frozenset(), ()), None), params)
 
 
-def stepper(blueprint: Blueprint, params: Any) -> Callable[[Any], jax.Array]:
+def stepper(blueprint: NetworkBlueprint, params: Any) -> Callable[[Any], jax.Array]:
     update, state = (
-        make_update(LoopConfig(), blueprint.loss),
+        make_update(LoopConfig(), blueprint.loss, {}),
         parallel.replicate(initial_state(LoopConfig(), params)),
     )
 

@@ -6,6 +6,8 @@ import pytest
 # Before JAX is imported: the tests compare one simulated device with four.
 os.environ["JAX_PLATFORMS"] = "cpu"
 os.environ.setdefault("JAX_NUM_CPU_DEVICES", "4")
+# The networks are tiny, so compiling them takes far longer than running them.
+os.environ.setdefault("XLA_FLAGS", "--xla_backend_optimization_level=0")
 
 
 @pytest.fixture(scope="session")

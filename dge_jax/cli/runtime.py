@@ -9,6 +9,7 @@ import jax
 from absl import flags as absl_flags
 
 from paracore.errors import UserError
+from paracore.pretrained.hub import FOLDER_VARIABLE
 from paracore.training import parallel
 
 # mallopt's parameters: never trim the heap, never map a block on its own, and keep one arena.
@@ -21,6 +22,8 @@ def start(flags: absl_flags.FlagValues) -> None:
     """Call before the first use of a device."""
     keep_freed_memory()
     _cache_compilations()
+    if flags.trunks:
+        os.environ[FOLDER_VARIABLE] = flags.trunks
     if "hosts" in flags:
         _join_hosts(flags)
 
@@ -44,6 +47,12 @@ def _cache_compilations() -> None:
     # The defaults pass over programs as small as ours.
     jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
     jax.config.update("jax_persistent_cache_min_entry_size_bytes", -1)
+
+
+def define_flags(flags: absl_flags.FlagValues) -> None:
+    absl_flags.DEFINE_string(
+        "trunks", None, "A folder of pretrained trunks, to use in place of downloads.", flag_values=flags
+    )
 
 
 def define_host_flags(flags: absl_flags.FlagValues) -> None:

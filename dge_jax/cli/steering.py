@@ -14,7 +14,16 @@ from dge_jax.model.generator import load_generator
 from paracore.reader_flags import define_reader_flags, read_options
 from paracore.readers import ReadOptions
 
-ADVANCED = {"length_penalty", "shortlist", "batch_size", "encoding", "separator", "header", "quoting"}
+ADVANCED = {
+    "length_penalty",
+    "shortlist",
+    "batch_size",
+    "trunks",
+    "encoding",
+    "separator",
+    "header",
+    "quoting",
+}
 _DEFAULT_N = 3
 _log = logging.getLogger(__name__)
 
@@ -33,6 +42,7 @@ def define_flags(flags: absl_flags.FlagValues) -> None:
         "raw", False, "The network's plain beam: no promise, check or ranking.", flag_values=flags
     )
     define_settings(flags, SearchOptions, defaults=True)
+    runtime.define_flags(flags)
     define_reader_flags(flags)
 
 

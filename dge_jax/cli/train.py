@@ -25,7 +25,7 @@ from paracore.training import parallel
 from paracore.training.config import LoopConfig
 
 _CONFIGS = (LoopConfig, ModelConfig, DataConfig)
-ADVANCED = {name for config in _CONFIGS for name in config.__dataclass_fields__} - {
+ADVANCED = {"trunks", *(name for config in _CONFIGS for name in config.__dataclass_fields__)} - {
     "steps",
     "seed",
     "batch_size",
@@ -50,6 +50,7 @@ def define_flags(flags: absl_flags.FlagValues) -> None:
     )
     for config in _CONFIGS:
         define_settings(flags, config, defaults=False)
+    runtime.define_flags(flags)
     runtime.define_host_flags(flags)
     define_reader_flags(flags)
 

@@ -10,6 +10,7 @@ MAX_TOKENS = 256
 
 @dataclass(frozen=True)
 class DataConfig:
+    trunk: str = setting("", "A pretrained T5, by hub name or folder, whose tokens and sizes then apply.")
     tokens: str = setting(
         "pieces", "pieces (sentencepiece) or words (NLTK's tokens seen more than 10 times)."
     )

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from dge_jax.data.config import DataConfig
 from dge_jax.data.examples import Example, Hint, Words, find
+from dge_jax.data.trunk_vocabulary import TrunkVocabulary
 from dge_jax.data.usage import Usage
-from dge_jax.data.vocabulary import SLOTS, UNK, Vocabulary, load_vocabulary
+from dge_jax.data.vocabulary import SLOTS, UNK, PieceVocabulary, Vocabulary, WordVocabulary
 from dge_jax.dictionary import Dictionary
 from paracore.text.protected import Span, protected_spans
 from paracore.text.tokens import Token
@@ -15,6 +16,19 @@ from paracore.text.tokens import Token
 _DICTIONARY = "dictionary"
 # These are words, and a network needs to read them to build the sentence around them.
 READABLE_KINDS = ("name", "keep", "glossary")
+
+
+def fit_vocabulary(config: DataConfig, sentences: Iterable[str]) -> Vocabulary:
+    if config.trunk:
+        return TrunkVocabulary.fit(config.trunk, sentences)
+    kind = WordVocabulary if config.tokens == "words" else PieceVocabulary
+    return kind.fit(sentences, config.vocabulary_size)
+
+
+def _load_vocabulary(config: DataConfig, folder: Path) -> Vocabulary:
+    if config.trunk:
+        return TrunkVocabulary.load(folder)
+    return WordVocabulary.load(folder) if config.tokens == "words" else PieceVocabulary.load(folder)
 
 
 @dataclass(frozen=True)
@@ -33,7 +47,7 @@ class Preprocessor:
     @classmethod
     def load(cls, config: DataConfig, folder: Path) -> "Preprocessor":
         dictionary = Dictionary.load(folder / _DICTIONARY) if config.entries else None
-        return cls(config, load_vocabulary(config, folder), Usage.load(folder), dictionary)
+        return cls(config, _load_vocabulary(config, folder), Usage.load(folder), dictionary)
 
     def tokens(self, text: str) -> list[Token]:
         return self.slotted(text, protected_spans(text) if self.config.steering else ())

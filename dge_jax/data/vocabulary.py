@@ -11,7 +11,6 @@ from pathlib import Path
 import numpy as np
 import sentencepiece
 
-from dge_jax.data.config import DataConfig
 from paracore.errors import UserError
 from paracore.text import tokens as text_tokens
 from paracore.text.tokens import Token
@@ -19,9 +18,10 @@ from paracore.text.tokens import Token
 PAD, UNK, BOS, EOS = range(4)
 # Stand-ins for text that a network should carry through without reading it.
 SLOTS = tuple(f"<slot{number}>" for number in range(16))
-_SPECIALS = ("<pad>", "<unk>", "<s>", "</s>", *SLOTS)
-_SLOT_IDS = {slot: _SPECIALS.index(slot) for slot in SLOTS}
-_WORD_START = "▁"
+SPECIALS = ("<pad>", "<unk>", "<s>", "</s>", *SLOTS)
+FIRST_SLOT = SPECIALS.index(SLOTS[0])
+_SLOT_IDS = {slot: number for number, slot in enumerate(SLOTS, FIRST_SLOT)}
+WORD_START = "▁"
 _PAPER_MIN_COUNT = 11
 _PIECE_SENTENCES = 300_000
 
@@ -31,7 +31,7 @@ class Vocabulary(abc.ABC):
 
     def __init__(self, pieces: Sequence[str]) -> None:
         self.pieces = tuple(pieces)
-        self.starts_word = np.array([p.startswith(_WORD_START) or p in _SPECIALS for p in self.pieces])
+        self.starts_word = np.array([p.startswith(WORD_START) or p in SPECIALS for p in self.pieces])
         # Digits and slots, which a paraphrase may take from its source but never invent.
         self.is_figure = np.array([any(map(str.isdigit, piece)) for piece in self.pieces])
         self.encode_word = functools.lru_cache(maxsize=1 << 17)(self._encode_word)
@@ -62,27 +62,31 @@ class Vocabulary(abc.ABC):
             if token == EOS:
                 break
             piece = self.pieces[token]
-            parts.append(f" {piece} " if token < len(_SPECIALS) else piece)
-        return "".join(parts).replace(_WORD_START, " ").split()
+            parts.append(f" {piece} " if token < len(SPECIALS) else piece)
+        return "".join(parts).replace(WORD_START, " ").split()
 
     def _encode_word(self, word: str) -> tuple[int, ...]:
         if word in _SLOT_IDS:
             return (_SLOT_IDS[word],)
-        return (UNK,) if _WORD_START in word else tuple(self._spell(word)) or (UNK,)
+        return (UNK,) if WORD_START in word else tuple(self._spell(word)) or (UNK,)
 
 
 class WordVocabulary(Vocabulary):
     FILE = "words.json"
 
     def __init__(self, words: Sequence[str]) -> None:
-        super().__init__([*_SPECIALS, *(_WORD_START + word for word in words)])
-        self._ids = {word: number for number, word in enumerate(words, len(_SPECIALS))}
+        super().__init__([*SPECIALS, *(WORD_START + word for word in words)])
+        self._ids = {word: number for number, word in enumerate(words, len(SPECIALS))}
 
     @classmethod
     def fit(cls, sentences: Iterable[str], size: int) -> "WordVocabulary":
         counts = collections.Counter(token.key for text in sentences for token in cls.tokenize(text))
-        common = counts.most_common(size - len(_SPECIALS))
+        common = counts.most_common(size - len(SPECIALS))
         return cls([word for word, count in common if count >= _PAPER_MIN_COUNT])
+
+    @classmethod
+    def load(cls, folder: Path) -> "WordVocabulary":
+        return cls(json.loads((folder / cls.FILE).read_bytes()))
 
     @staticmethod
     def tokenize(text: str) -> list[Token]:
@@ -135,6 +139,10 @@ class PieceVocabulary(Vocabulary):
             raise UserError(f"cannot learn {size} pieces from the training text: {error}") from error
         return cls(model.getvalue())
 
+    @classmethod
+    def load(cls, folder: Path) -> "PieceVocabulary":
+        return cls((folder / cls.FILE).read_bytes())
+
     tokenize = staticmethod(text_tokens.tokenize)
 
     def words(self, text: str) -> list[str]:
@@ -145,15 +153,3 @@ class PieceVocabulary(Vocabulary):
 
     def _spell(self, word: str) -> Sequence[int]:
         return self._processor.encode(word)
-
-
-def fit_vocabulary(config: DataConfig, sentences: Iterable[str]) -> Vocabulary:
-    if config.tokens == "words":
-        return WordVocabulary.fit(sentences, config.vocabulary_size)
-    return PieceVocabulary.fit(sentences, config.vocabulary_size)
-
-
-def load_vocabulary(config: DataConfig, folder: Path) -> Vocabulary:
-    if config.tokens == "words":
-        return WordVocabulary(json.loads((folder / WordVocabulary.FILE).read_bytes()))
-    return PieceVocabulary((folder / PieceVocabulary.FILE).read_bytes())

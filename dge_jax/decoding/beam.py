@@ -9,9 +9,10 @@ from jaxtyping import Array, Float, Int
 
 IMPOSSIBLE = -1e9
 
+# Each leaf of the first part has the axes [batch, beam, ...] and follows its beam; the second stays put.
+Cache = tuple[Any, Any]
 # (cache, last tokens [batch, beam]) -> (log-probabilities [batch, beam, columns], cache).
-# Every leaf of the cache has the axes [batch, beam, ...].
-Step = Callable[[Any, Array], tuple[Array, Any]]
+Step = Callable[[Cache, Array], tuple[Array, Cache]]
 
 
 class Guide(Protocol):
@@ -46,7 +47,7 @@ class _State(NamedTuple):
     last: Int[Array, "batch beam"]
     live: Hypotheses  # Scored by plain log-probability.
     finished: Hypotheses
-    cache: Any
+    cache: Cache
     guide: Any
 
 
@@ -57,7 +58,7 @@ def normalized(log_probability: Any, length: Any, length_penalty: float) -> Any:
 
 def beam_search(
     step: Step,
-    cache: Any,
+    cache: Cache,
     limits: Int[Array, " batch"],
     shape: Shape,
     columns: Int[Array, "batch columns"] | None = None,
@@ -95,7 +96,7 @@ def beam_search(
 def _extend(
     state: _State, step: Step, limits: Array, shape: Shape, columns: Array | None, guide: Guide | None
 ) -> _State:
-    log_probs, cache = step(state.cache, state.last)
+    log_probs, (own, shared) = step(state.cache, state.last)
     rows, beam, width = log_probs.shape
     totals = ranks = state.live.scores[..., None] + log_probs
     if guide:
@@ -122,15 +123,15 @@ def _extend(
         state.live.tokens.at[:, :, state.position].set(shape.eos), jnp.where(ends, end_scores, IMPOSSIBLE)
     )
 
-    written, cache, guided = jax.tree.map(
-        lambda leaf: _take(leaf, parents), (state.live.tokens, cache, state.guide)
+    written, own, guided = jax.tree.map(
+        lambda leaf: _take(leaf, parents), (state.live.tokens, own, state.guide)
     )
     return _State(
         position=state.position + 1,
         last=tokens,
         live=Hypotheses(written.at[:, :, state.position].set(tokens), jnp.where(alive, scores, IMPOSSIBLE)),
         finished=_merge(state.finished, ended),
-        cache=cache,
+        cache=(own, shared),
         guide=guide.advance(guided, tokens) if guide else None,
     )
 

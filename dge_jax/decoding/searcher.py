@@ -19,11 +19,12 @@ from dge_jax.data.examples import Example, Words
 from dge_jax.data.vocabulary import BOS, EOS, PAD
 from dge_jax.decoding.beam import IMPOSSIBLE, Hypotheses, Shape, beam_search, normalized
 from dge_jax.decoding.constraints import Constraints, RuleArrays, Rules, Spelled, rule_arrays
-from dge_jax.model.blueprint import Params
 from dge_jax.model.dropout import Dropout
 from dge_jax.model.generator import Generator
 from dge_jax.model.network import Scored
+from paracore.blueprint import Params
 from paracore.errors import UserError
+from paracore.pretrained.adapters import merged
 from paracore.settings import check_ranges, setting
 from paracore.training import parallel
 
@@ -64,7 +65,7 @@ def output_limit(source_length: Any) -> Any:
 
 class Searcher:
     def __init__(self, generator: Generator, options: SearchOptions) -> None:
-        self._blueprint, self._options = generator.blueprint, options
+        self._generator, self._blueprint, self._options = generator, generator.merged_blueprint, options
         self._vocabulary, self._data = generator.preprocessor.vocabulary, generator.preprocessor.config
         self.rows = options.batch_size * jax.local_device_count()
         self._search = functools.cache(
@@ -75,7 +76,7 @@ class Searcher:
 
     def use(self, params: Params) -> None:
         """Swaps the weights and keeps what has been compiled."""
-        self._params = parallel.on_local_devices(params)
+        self._params = parallel.on_local_devices(merged(self._generator.frozen, params))
 
     def search(
         self, examples: Sequence[Example], n_best: int, rules: Sequence[Rules] | None = None
@@ -142,13 +143,12 @@ class Searcher:
         (inputs, limits, rules), options = batch, self._options
         network = self._blueprint.bind(params)
         memory, output = network.read(inputs, Dropout()), network.output_layer(inputs, options.shortlist)
+        steps = output_limit(inputs.source.shape[1])
         return beam_search(
             functools.partial(network.step, memory, output),
-            network.first_cache(memory, options.beam),
+            network.first_cache(memory, options.beam, steps),
             limits,
-            Shape(
-                options.beam, n_best, output_limit(inputs.source.shape[1]), options.length_penalty, BOS, EOS
-            ),
+            Shape(options.beam, n_best, steps, options.length_penalty, BOS, EOS),
             output.column_tokens(),
             Constraints(rules, jax.numpy.asarray(inputs.source), self._vocabulary) if rules else None,
         )

@@ -70,8 +70,11 @@ def _is_demanded(proposal: Proposal) -> bool:
 def _has_only_real_words(draft: Draft, proposal: Proposal) -> bool:
     """A network that spells with pieces can make words up."""
     usage = draft.preprocessor.usage
-    offered = {*draft.example.source, *(word for hint in proposal.example.hints for word in hint.new)}
+    hinted = (word for hint in proposal.example.hints for word in hint.new)
+    offered = {*draft.example.source, *hinted}
     return all(
-        word in offered or word in usage.common or word in usage.cased or not word[0].isalpha()
-        for word in proposal.example.target
+        word in usage.common or word in usage.cased or not word[0].isalpha()
+        for written in proposal.example.target
+        if written not in offered
+        for word in words(written)
     )

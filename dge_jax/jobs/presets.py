@@ -49,6 +49,15 @@ PRESETS = {
     "editor": _SMALL.changed(
         {"steering": True, "entry_tokens": 24, "learning_rate": 3e-3, "targets_per_source": 2}
     ),
+    "t5": Preset(
+        ModelConfig(dropout=0),
+        DataConfig(
+            trunk="google/flan-t5-small", steering=True, entries=6, entry_tokens=16, targets_per_source=1
+        ),
+        LoopConfig(
+            steps=1500, batch_size=16, learning_rate=2e-3, warmup_steps=50, decay=True, eval_every=500
+        ),
+    ),
     "tiny": Preset(
         ModelConfig(embedding_size=16, hidden_size=32, attention_size=8),
         DataConfig(vocabulary_size=200, entries=4, entry_tokens=12),

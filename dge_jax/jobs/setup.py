@@ -10,10 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from dge_jax.data.preprocessor import Preprocessor
+from dge_jax.data.preprocessor import Preprocessor, fit_vocabulary
 from dge_jax.data.store import write_store
 from dge_jax.data.usage import Usage
-from dge_jax.data.vocabulary import fit_vocabulary
 from dge_jax.dictionary import Dictionary
 from dge_jax.jobs.presets import Preset
 from dge_jax.model.generator import SETUP, SETUP_KIND, VERSION, Generator, open_setup

@@ -1,7 +1,6 @@
 """Training a generator: joins the data, the network and the dev scores to the loop."""
 
 import contextlib
-import dataclasses
 import logging
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,8 +13,8 @@ from dge_jax.decoding.searcher import Searcher, SearchOptions
 from dge_jax.editing.surface import restore_surface
 from dge_jax.jobs.presets import Preset
 from dge_jax.jobs.setup import EXAMPLES, Sources, ensure_setup, paraphrase_pairs
-from dge_jax.model.blueprint import Params
 from dge_jax.model.generator import SETUP, Generator, open_setup, untrained
+from paracore.blueprint import Params
 from paracore.errors import UserError, import_extra
 from paracore.files import exclusive
 from paracore.metrics.bleu import generation_scores
@@ -48,7 +47,8 @@ def train(
             len(store.lengths),
             batches.schedule.steps_per_epoch,
         )
-        task = loop.Task(params, generator.blueprint.loss, batches.stream, DevScores(generator, dev), "ibleu")
+        scores = DevScores(generator, dev)
+        task = loop.Task(params, generator.blueprint.loss, batches.stream, scores, "ibleu", generator.frozen)
         return loop.train(task, preset.loop, workdir)
 
 
@@ -69,7 +69,7 @@ class DevScores:
 
     def __init__(self, generator: Generator, dev: Sequence[Pair]) -> None:
         self._preprocessor = preprocessor = generator.preprocessor
-        self._searcher = Searcher(dataclasses.replace(generator, params={}), _DEV_SEARCH)
+        self._searcher = Searcher(generator, _DEV_SEARCH)
         vocabulary = preprocessor.vocabulary
         self._pairs = [
             pair

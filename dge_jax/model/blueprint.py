@@ -1,46 +1,29 @@
-"""The network split once into its structure and a flat dictionary of arrays."""
-
-from typing import Any
+"""The blueprint of an editing network on either trunk, and its loss."""
 
 import jax
-import numpy as np
-from flax import nnx, traverse_util
 
 from dge_jax.data.arrays import Batch
 from dge_jax.data.config import DataConfig
 from dge_jax.data.vocabulary import PAD
 from dge_jax.model.config import ModelConfig
+from dge_jax.model.lstm_network import LstmNetwork
 from dge_jax.model.network import Network
+from dge_jax.model.t5_network import T5Network
+from dge_jax.model.t5_weights import T5Sizes
+from paracore.blueprint import Blueprint, Params
 
-Params = dict[str, Any]
 
-
-class Blueprint:
-    def __init__(self, config: ModelConfig, data: DataConfig, vocab: int) -> None:
-        self._build = lambda seed: Network(config, data, vocab, nnx.Rngs(params=jax.random.key(seed)))
-        self._graph, state = nnx.split(nnx.eval_shape(lambda: self._build(0)))
-        self._paths = {_name(path): path for path in traverse_util.flatten_dict(nnx.to_pure_dict(state))}
-        self.shapes = _flatten(state)
-
-    def initialize(self, seed: int) -> Params:
-        return jax.tree.map(np.asarray, jax.jit(lambda seed: _flatten(nnx.state(self._build(seed))))(seed))
-
-    def bind(self, params: Params) -> Network:
-        nested = traverse_util.unflatten_dict({path: params[name] for name, path in self._paths.items()})
-        return nnx.merge(self._graph, nested)
+class NetworkBlueprint(Blueprint[Network]):
+    def __init__(self, config: ModelConfig, data: DataConfig, vocab: int, t5: T5Sizes | None = None) -> None:
+        super().__init__(
+            lambda rngs: (
+                T5Network(config, data, vocab, t5, rngs) if t5 else LstmNetwork(config, data, vocab, rngs)
+            )
+        )
 
     def loss(
         self, params: Params, batch: Batch, keys: jax.Array | None = None
     ) -> tuple[jax.Array, jax.Array]:
         """Equation 11 summed over a batch, and its number of target tokens."""
-        return -self.bind(params)(batch, keys).log_probs.sum(), jax.numpy.sum(
-            batch.target != PAD, dtype="float32"
-        )
-
-
-def _name(path: tuple[Any, ...]) -> str:
-    return ".".join(map(str, path))
-
-
-def _flatten(state: Any) -> Params:
-    return {_name(path): leaf for path, leaf in traverse_util.flatten_dict(nnx.to_pure_dict(state)).items()}
+        tokens = jax.numpy.sum(batch.target != PAD, dtype="float32")
+        return -self.bind(params)(batch, keys).log_probs.sum(), tokens

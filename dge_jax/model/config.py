@@ -15,6 +15,7 @@ class ModelConfig:
     residual: bool = setting(False, "Add each upper layer's input to its output.")
     wide_readout: bool = setting(True, "Give the output layer the last token and the contexts (equation 10).")
     narrow_output: bool = setting(True, "Project to the embedding's width, and reuse it as the output layer.")
+    adapter_rank: int = setting(8, "Rank of the adapters on a pretrained trunk.", 0, 512)
     dropout: float = setting(0.1, "Dropout rate.", 0, 0.9)
 
     def __post_init__(self) -> None:

@@ -7,19 +7,20 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import safetensors.numpy
 
 from dge_jax.data.config import DataConfig
 from dge_jax.data.preprocessor import Preprocessor
-from dge_jax.model.blueprint import Blueprint, Params
+from dge_jax.data.trunk_vocabulary import TrunkVocabulary
+from dge_jax.model.blueprint import NetworkBlueprint
 from dge_jax.model.config import ModelConfig
+from dge_jax.model.t5_weights import T5Sizes, frozen_weights
 from paracore.artifacts import Artifact, open_artifact
+from paracore.blueprint import Params, load_params, save_params
 from paracore.errors import ArtifactError
 from paracore.files import PathLike
 
 KIND, SETUP_KIND, VERSION = "generator", "training setup", 1
 SETUP, FLUENCY = "setup", "fluency.npz"
-_WEIGHTS = "weights.safetensors"
 _BUNDLED = {"default": "fast", "fast": "fast"}
 
 
@@ -34,8 +35,30 @@ class Generator:
     fluency: Path | None = None
 
     @functools.cached_property
-    def blueprint(self) -> Blueprint:
-        return Blueprint(self.config, self.preprocessor.config, len(self.preprocessor.vocabulary))
+    def blueprint(self) -> NetworkBlueprint:
+        return self._blueprint_for(self.config)
+
+    @functools.cached_property
+    def merged_blueprint(self) -> NetworkBlueprint:
+        """The network once its adapters have been merged into the trunk."""
+        if not self.preprocessor.config.trunk:
+            return self.blueprint
+        return self._blueprint_for(dataclasses.replace(self.config, adapter_rank=0))
+
+    @functools.cached_property
+    def frozen(self) -> Params:
+        """The pretrained trunk's weights, which may have to be downloaded."""
+        vocabulary = self.preprocessor.vocabulary
+        return (
+            frozen_weights(vocabulary.trunk, vocabulary.rows)
+            if isinstance(vocabulary, TrunkVocabulary)
+            else {}
+        )
+
+    def _blueprint_for(self, config: ModelConfig) -> NetworkBlueprint:
+        vocabulary = self.preprocessor.vocabulary
+        sizes = T5Sizes.of(vocabulary.trunk) if isinstance(vocabulary, TrunkVocabulary) else None
+        return NetworkBlueprint(config, self.preprocessor.config, len(vocabulary), sizes)
 
     def describe(self) -> dict[str, Any]:
         return {
@@ -45,9 +68,7 @@ class Generator:
 
     def save_into(self, folder: Path, half: bool = False) -> None:
         self.preprocessor.save(folder)
-        dtype = np.float16 if half else np.float32
-        weights = {name: np.ascontiguousarray(array, dtype) for name, array in self.params.items()}
-        (folder / _WEIGHTS).write_bytes(safetensors.numpy.save(weights))
+        save_params(folder, self.params, half)
 
 
 def model_folder(model: PathLike) -> Path:
@@ -60,10 +81,9 @@ def load_generator(model: PathLike) -> Generator:
     if (folder / SETUP).is_dir():
         return _from_workdir(folder)
     artifact = open_artifact(folder, KIND, VERSION)
-    weights = safetensors.numpy.load((folder / _WEIGHTS).read_bytes())
     return dataclasses.replace(
         untrained(artifact),
-        params={name: array.astype(np.float32) for name, array in weights.items()},
+        params=load_params(folder),
         fluency=folder / FLUENCY if (folder / FLUENCY).exists() else None,
     )
 

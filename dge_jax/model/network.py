@@ -1,4 +1,4 @@
-"""The dictionary-guided editing network. Without entries it is the attentional baseline."""
+"""The dictionary-guided editing network, on any trunk. Without entries it is the attentional baseline."""
 
 from typing import Any, NamedTuple
 
@@ -9,12 +9,9 @@ from jaxtyping import Array, Bool, Float, Int
 from dge_jax.data.arrays import Batch, Inputs
 from dge_jax.data.config import DataConfig
 from dge_jax.data.vocabulary import BOS, PAD
-from dge_jax.model.attention import SourceAttention
 from dge_jax.model.config import ModelConfig
 from dge_jax.model.dictionary_heads import DictionaryHeads, Side
 from dge_jax.model.dropout import Dropout
-from dge_jax.model.linear import Linear
-from dge_jax.model.lstm_trunk import LstmTrunk
 from dge_jax.model.output import OutputLayer, Pointed, target_log_probs
 from dge_jax.model.pointer import Keys, Pointer, Trail
 
@@ -22,18 +19,22 @@ from dge_jax.model.pointer import Keys, Pointer, Trail
 class Memory(NamedTuple):
     """All that the decoder reads of a sentence; the beams of a search share it."""
 
-    states: Float[Array, "batch source hidden"]
-    attention_keys: Float[Array, "batch source hidden"]
+    encoded: Any
     real: Bool[Array, "batch source"]
-    start: Float[Array, "batch layers hidden"]
     sides: tuple[Side, Side] | None
     pointer_keys: Keys | None
     tag: Float[Array, "batch 1 embed"] | float
 
 
-class Cache(NamedTuple):
+class Progress(NamedTuple):
+    """The part of a search's state that has a place for each beam, and follows it."""
+
     trunk: Any
     trail: Trail | None
+
+
+# A beam's progress, and what the beams of a sentence share.
+SearchState = tuple[Progress, Any]
 
 
 class Scored(NamedTuple):
@@ -43,105 +44,123 @@ class Scored(NamedTuple):
     weights: tuple[Float[Array, "batch target entries"], Float[Array, "batch target entries"]] | None
 
 
-class _Readout(NamedTuple):
-    features: Float[Array, "batch queries features"]
-    pointed: Pointed | None
-    weights: tuple[Array, Array] | None
+class Position(NamedTuple):
+    """What is known where a token is to be written. `contexts` holds c'_t, if there are entries."""
+
+    hidden: Float[Array, "batch queries hidden"]
+    previous: Float[Array, "batch queries embed"]
+    contexts: list[Array]
+    cues: list[Array]
+
+
+class Features(NamedTuple):
+    """The input of the output layer, and the decoder's state before and after attention, for the pointer."""
+
+    output: Float[Array, "batch queries features"]
+    hidden: Float[Array, "batch queries hidden"]
+    attentional: Float[Array, "batch queries hidden"]
 
 
 class Network(nnx.Module):
-    def __init__(self, config: ModelConfig, data: DataConfig, vocab: int, rngs: nnx.Rngs) -> None:
-        embed, hidden, attention = config.embedding_size, config.hidden_size, config.attention_size
-        contexts = hidden + (2 * embed if data.entries else 0)
-        features = hidden + (embed + contexts if config.wide_readout else 0)
+    """Joins the dictionary heads and the pointer to a trunk, whose subclass fills in the last methods."""
+
+    # A pretrained output layer has logits of no fixed level, so the pointer is scored against their total.
+    pretrained = False
+
+    def add_heads(
+        self, config: ModelConfig, data: DataConfig, hidden: int, embed: int, rngs: nnx.Rngs
+    ) -> None:
+        attention, spread = config.attention_size, 0.15 if self.pretrained else 0.5
         self.config = config
-        self.embedding = nnx.Param(nnx.initializers.normal(embed**-0.5)(rngs.params(), (vocab, embed)))
-        self.trunk = LstmTrunk(config, rngs)
-        self.attention = SourceAttention(hidden, rngs)
         self.heads = DictionaryHeads(data.entries, hidden, embed, attention, rngs) if data.entries else None
-        self.pointer = Pointer(hidden, embed, attention, rngs) if data.steering else None
-        self.combine = Linear(hidden + contexts, hidden, use_bias=False, rngs=rngs)
-        if config.narrow_output:
-            self.narrow = Linear(features, embed, use_bias=False, rngs=rngs)
-        else:
-            self.output = nnx.Param(nnx.initializers.normal(features**-0.5)(rngs.params(), (vocab, features)))
-        self.output_bias = nnx.Param(jnp.zeros(vocab))
+        self.pointer = Pointer(hidden, embed, attention, spread, rngs) if data.steering else None
 
     def __call__(self, batch: Batch, keys: Array | None = None) -> Scored:
         """Teacher forcing; equation 11 is minus the sum. `keys`, one a row, turn dropout on."""
         dropout = Dropout(self.config.dropout, keys)
         memory, target = self.read(batch.inputs, dropout), jnp.asarray(batch.target)
         previous = jnp.pad(target[:, :-1], ((0, 0), (1, 0)), constant_values=BOS)
-        embedded = self._embed(previous) + memory.tag
-        hidden = self.trunk.decode(embedded, memory.start, dropout)
+        embedded = self.embed(previous) + memory.tag
+        hidden = self.decode(embedded, memory, dropout)
         trail = Trail.along(previous, memory.pointer_keys) if memory.pointer_keys else None
-        readout = self._read_out(memory, hidden, embedded, trail, dropout)
-        log_probs = target_log_probs(
-            readout.features, self._output_table(), self.output_bias[...], readout.pointed, target
-        )
-        return Scored(log_probs * (target != PAD), readout.weights)
+        features, pointed, weights = self._read_out(memory, hidden, embedded, trail, dropout)
+        log_probs = target_log_probs(features, *self.output_weights(), pointed, target)
+        return Scored(log_probs * (target != PAD), weights)
 
     def read(self, inputs: Inputs, dropout: Dropout) -> Memory:
         source = jnp.asarray(inputs.source)
-        real, embedded = source != PAD, self._embed(source)
+        real, embedded = source != PAD, self.embed(source)
         if self.pointer:
             embedded += self.pointer.source_signal(inputs)
-        states, start = self.trunk.encode(embedded, real, dropout)
+        states, encoded = self.encode(embedded, real, dropout)
         return Memory(
-            states,
-            self.attention.key(states),
+            encoded,
             real,
-            start,
-            self.heads.read(inputs.entries, self._look_up) if self.heads and inputs.entries else None,
-            self.pointer.read(inputs, states, self._embed) if self.pointer else None,
+            self.heads.read(inputs.entries, self.embed_entry) if self.heads and inputs.entries else None,
+            self.pointer.read(inputs, states, self.embed) if self.pointer else None,
             self.pointer.tag_vector(inputs) if self.pointer else 0.0,
         )
 
     def output_layer(self, inputs: Inputs, shortlist: int) -> OutputLayer:
         """With `shortlist` above 0: that many frequent tokens, and the sentence's and its entries' own."""
         own = jnp.concatenate([inputs.source, *([inputs.entries.new] if inputs.entries else [])], axis=1)
-        return OutputLayer.shortlisted(self._output_table(), self.output_bias[...], shortlist, own)
+        return OutputLayer.shortlisted(*self.output_weights(), shortlist, own)
 
-    def first_cache(self, memory: Memory, beams: int) -> Cache:
+    def first_cache(self, memory: Memory, beams: int, steps: int) -> SearchState:
         trail = Trail.empty(memory.pointer_keys, beams) if memory.pointer_keys else None
-        return Cache(self.trunk.first_cache(memory.start, beams), trail)
+        own, shared = self.first_state(memory, beams, steps)
+        return Progress(own, trail), shared
 
     def step(
-        self, memory: Memory, output: OutputLayer, cache: Cache, tokens: Int[Array, "batch queries"]
-    ) -> tuple[Float[Array, "batch queries columns"], Cache]:
-        embedded = self._embed(tokens) + memory.tag
-        hidden, trunk = self.trunk.step(embedded, cache.trunk)
-        trail = (
-            cache.trail.after(tokens, memory.pointer_keys) if cache.trail and memory.pointer_keys else None
-        )
-        readout = self._read_out(memory, hidden, embedded, trail, Dropout())
-        return output.log_probs(readout.features, readout.pointed), Cache(trunk, trail)
+        self, memory: Memory, output: OutputLayer, cache: SearchState, tokens: Int[Array, "batch queries"]
+    ) -> tuple[Float[Array, "batch queries columns"], SearchState]:
+        embedded, keys = self.embed(tokens) + memory.tag, memory.pointer_keys
+        (own, trail), shared = cache
+        hidden, own, shared = self.advance(embedded, memory, own, shared)
+        trail = trail.after(tokens, keys) if trail and keys else None
+        features, pointed, _ = self._read_out(memory, hidden, embedded, trail, Dropout())
+        return output.log_probs(features, pointed), (Progress(own, trail), shared)
 
     def _read_out(
         self, memory: Memory, hidden: Array, previous: Array, trail: Trail | None, dropout: Dropout
-    ) -> _Readout:
-        """Equation 4, and the input of equation 10's softmax."""
-        keys, weights, pointed = memory.pointer_keys, None, None
+    ) -> tuple[Array, Pointed | None, tuple[Array, Array] | None]:
+        keys, contexts, weights, pointed = memory.pointer_keys, [], None, None
         cues = trail.cues(keys) if trail and keys else []
-        bias = self.pointer.reading_bias(hidden, cues, memory.real.shape[1]) if self.pointer else 0.0
-        contexts = [self.attention(hidden, memory.attention_keys, memory.states, memory.real, bias)]
         if self.heads and memory.sides:
             context, weights = self.heads(hidden, memory.sides)
             contexts.append(context)
-        attentional = dropout(jnp.tanh(self.combine(jnp.concatenate([hidden, *contexts], axis=-1))))
+        features = self.features(memory, Position(hidden, previous, contexts, cues), dropout)
         if self.pointer and keys:
-            pointed = Pointed(self.pointer(hidden, attentional, cues, keys), keys.tokens)
-        features = attentional
-        if self.config.wide_readout:
-            features = jnp.concatenate([previous, attentional, *contexts], axis=-1)
-        return _Readout(self.narrow(features) if self.config.narrow_output else features, pointed, weights)
+            scores = self.pointer(features.hidden, features.attentional, cues, keys)
+            pointed = Pointed(scores, keys.tokens, self.pretrained)
+        return features.output, pointed, weights
 
-    def _look_up(self, tokens: Array) -> Array:
-        return self.embedding[...][tokens]
+    def embed(self, tokens: Array) -> Float[Array, "*batch embed"]:
+        """Vectors of about unit variance."""
+        raise NotImplementedError
 
-    def _embed(self, tokens: Array) -> Array:
-        """Scaled to unit variance; the table itself stays small enough to be the output layer."""
-        return self._look_up(tokens) * self.config.embedding_size**0.5
+    def embed_entry(self, tokens: Array) -> Float[Array, "*batch embed"]:
+        """The vectors that equations 2 and 3 sum."""
+        raise NotImplementedError
 
-    def _output_table(self) -> Float[Array, "vocab features"]:
-        return self.embedding[...] if self.config.narrow_output else self.output[...]
+    def encode(self, embedded: Array, real: Array, dropout: Dropout) -> tuple[Array, Any]:
+        """Each source position's state, and whatever the decoder needs of them."""
+        raise NotImplementedError
+
+    def decode(self, embedded: Array, memory: Memory, dropout: Dropout) -> Array:
+        """The decoder's state at each position of a known output."""
+        raise NotImplementedError
+
+    def first_state(self, memory: Memory, beams: int, steps: int) -> tuple[Any, Any]:
+        """The `own` and `shared` parts of a cache with room for `steps` tokens."""
+        raise NotImplementedError
+
+    def advance(self, embedded: Array, memory: Memory, own: Any, shared: Any) -> tuple[Array, Any, Any]:
+        """The decoder's state after one more token, and the new `own` and `shared`."""
+        raise NotImplementedError
+
+    def features(self, memory: Memory, position: Position, dropout: Dropout) -> Features:
+        raise NotImplementedError
+
+    def output_weights(self) -> tuple[Float[Array, "vocab features"], Float[Array, " vocab"] | None]:
+        raise NotImplementedError

@@ -15,23 +15,30 @@ class Pointed(NamedTuple):
 
     scores: Float[Array, "batch queries keys"]
     tokens: Int[Array, "batch keys"]
+    relative: bool = False
+
+    def beside(self, vocabulary_total: Float[Array, "batch queries"]) -> Float[Array, "batch queries keys"]:
+        """The scores on the scale of the vocabulary's logits, whose log-sum-exp is given."""
+        return self.scores + vocabulary_total[..., None] if self.relative else self.scores
 
 
 def target_log_probs(
     features: Float[Array, "batch target features"],
     table: Float[Array, "vocab features"],
-    bias: Float[Array, " vocab"],
+    bias: Float[Array, " vocab"] | None,
     pointed: Pointed | None,
     target: Int[Array, "batch target"],
 ) -> Float[Array, "batch target"]:
-    # The bias rides along as one more feature, which saves a pass over the logits.
-    features, table = _with_ones(features), jnp.concatenate([table, bias[:, None]], axis=1)
+    if bias is not None:
+        # The bias rides along as one more feature, which saves a pass over the logits.
+        features, table = _with_ones(features), jnp.concatenate([table, bias[:, None]], axis=1)
     chosen = jnp.sum(features * table[target], axis=-1)
     total = _log_normalizer(features.reshape(target.size, -1), table).reshape(target.shape)
     if pointed:
-        holding = jnp.where(pointed.tokens[:, None] == target[..., None], pointed.scores, MASKED)
+        scores = pointed.beside(total)
+        holding = jnp.where(pointed.tokens[:, None] == target[..., None], scores, MASKED)
         chosen = jnp.logaddexp(chosen, jax.nn.logsumexp(holding, axis=-1))
-        total = jnp.logaddexp(total, jax.nn.logsumexp(pointed.scores, axis=-1))
+        total = jnp.logaddexp(total, jax.nn.logsumexp(scores, axis=-1))
     return chosen - total
 
 
@@ -80,8 +87,9 @@ class OutputLayer(NamedTuple):
 
     @staticmethod
     def shortlisted(
-        table: Float[Array, "vocab features"], bias: Array, size: int, own: Int[Array, "batch own"]
+        table: Float[Array, "vocab features"], bias: Array | None, size: int, own: Int[Array, "batch own"]
     ) -> "OutputLayer":
+        bias = jnp.zeros(len(table)) if bias is None else bias
         if not 0 < size < len(table):
             return OutputLayer(table.T, bias)
         repeated = jnp.tril(own[:, :, None] == own[:, None], -1).any(axis=-1)
@@ -100,13 +108,13 @@ class OutputLayer(NamedTuple):
             logits = jnp.concatenate([logits, features @ self.own_kernel + self.own_bias[:, None]], axis=-1)
         if not pointed:
             return jax.nn.log_softmax(logits)
-        total = jnp.logaddexp(jax.nn.logsumexp(logits, axis=-1), jax.nn.logsumexp(pointed.scores, axis=-1))[
-            ..., None
-        ]
+        total = jax.nn.logsumexp(logits, axis=-1)
+        scores = pointed.beside(total)
+        total = jnp.logaddexp(total, jax.nn.logsumexp(scores, axis=-1))[..., None]
         columns = self._columns_of(pointed.tokens)[:, None]
         same = pointed.tokens[:, :, None] == pointed.tokens[:, None]
         own_share = jnp.exp(jnp.take_along_axis(logits, columns, axis=-1) - total)
-        merged = jnp.log(own_share + jnp.exp(pointed.scores - total) @ same.astype(logits.dtype))
+        merged = jnp.log(own_share + jnp.exp(scores - total) @ same.astype(logits.dtype))
         rows, queries = jnp.arange(len(logits))[:, None, None], jnp.arange(logits.shape[1])[:, None]
         return (logits - total).at[rows, queries, columns].max(merged)
 

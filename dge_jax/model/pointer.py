@@ -61,8 +61,8 @@ class Trail(NamedTuple):
 
 
 class Pointer(nnx.Module):
-    def __init__(self, hidden: int, embed: int, attention: int, rngs: nnx.Rngs) -> None:
-        small = nnx.initializers.normal(0.5)
+    def __init__(self, hidden: int, embed: int, attention: int, spread: float, rngs: nnx.Rngs) -> None:
+        small = nnx.initializers.normal(spread)
         self.tag = nnx.Embed(len(Tag), embed, embedding_init=small, rngs=rngs)
         self.source_mark = nnx.Param(small(rngs.params(), (embed,)))
         self.entry_mark = nnx.Param(small(rngs.params(), (attention,)))

@@ -5,7 +5,7 @@ import logging
 import math
 import time
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +35,8 @@ class Task:
     batches: Callable[[range], contextlib.AbstractContextManager[Iterator[Any]]]
     evaluate: Callable[[Any], Mapping[str, float]]
     maximize: str
+    # Weights that the loss gets among its parameters, and that no update changes.
+    frozen: Mapping[str, Any] = field(default_factory=dict)
 
 
 def train(task: Task, config: LoopConfig, workdir: Path) -> dict[str, float]:
@@ -43,7 +45,7 @@ def train(task: Task, config: LoopConfig, workdir: Path) -> dict[str, float]:
         raise UserError(f"batch-size {config.batch_size} cannot be split over {jax.device_count()} devices")
     state, best = _resume(initial_state(config, task.params), workdir)
     steps = range(int(state.step), config.steps)
-    update, state = make_update(config, task.loss), parallel.replicate(state)
+    update, state = make_update(config, task.loss, task.frozen), parallel.replicate(state)
     with task.batches(steps) as batches, contextlib.closing(_Progress(steps, workdir)) as progress:
         for step, batch in enumerate(batches, steps.start + 1):
             state, totals = update(state, batch)

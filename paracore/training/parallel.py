@@ -39,14 +39,16 @@ def own_rows(batch_size: int) -> range:
     return range(jax.process_index() * share, (jax.process_index() + 1) * share)
 
 
-def across_devices(update: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
-    """pmaps `update(state, batch)` over all hosts' devices, reusing the state's memory."""
+def across_devices(update: Callable[[Any, Any, Any], Any], constants: Any) -> Callable[[Any, Any], Any]:
+    """pmaps `update(state, batch, constants)` over all hosts' devices, reusing the state's memory."""
     mapped = jax.pmap(update, axis_name=AXIS, donate_argnums=0)
+    # As an argument, since XLA would copy a closed-over array into each compiled program.
+    placed = replicate(constants) if constants else constants
 
     def per_device(rows: np.ndarray) -> np.ndarray:
         return rows.reshape(jax.local_device_count(), -1, *rows.shape[1:])
 
-    return lambda state, batch: mapped(state, jax.tree.map(per_device, batch))
+    return lambda state, batch: mapped(state, jax.tree.map(per_device, batch), placed)
 
 
 def replicate(tree: Any) -> Any:

@@ -1,6 +1,6 @@
 """One optimiser step, the same on any number of devices."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import jax
@@ -25,24 +25,28 @@ def initial_state(config: LoopConfig, params: Any) -> TrainState:
     return jax.tree.map(np.asarray, TrainState(np.int32(0), params, _optimizer(config).init(params)))
 
 
-def make_update(config: LoopConfig, loss: Loss) -> Callable[[TrainState, Any], tuple[TrainState, jax.Array]]:
+def make_update(
+    config: LoopConfig, loss: Loss, frozen: Mapping[str, Any]
+) -> Callable[[TrainState, Any], tuple[TrainState, jax.Array]]:
     """Returns `update(replicated state, this host's rows) -> (state, [summed loss, count])`."""
     optimizer = _optimizer(config)
 
-    def update(state: TrainState, batch: Any) -> tuple[TrainState, jax.Array]:
+    def update(state: TrainState, batch: Any, frozen: Mapping[str, Any]) -> tuple[TrainState, jax.Array]:
         local = jax.tree.leaves(batch)[0].shape[0]
         # Keyed by step and global row, so neither resuming nor the device count changes the noise.
         rows = jax.lax.axis_index(parallel.AXIS) * local + jnp.arange(local)
         step_key = jax.random.fold_in(jax.random.key(config.seed), state.step)
         keys = jax.vmap(jax.random.fold_in, (None, 0))(step_key, rows)
-        (total, count), gradients = jax.value_and_grad(loss, has_aux=True)(state.params, batch, keys)
+        (total, count), gradients = jax.value_and_grad(
+            lambda params: loss({**frozen, **params}, batch, keys), has_aux=True
+        )(state.params)
         total, count, gradients = jax.lax.psum((total, count, gradients), parallel.AXIS)
         gradients = jax.tree.map(lambda gradient: gradient / count, gradients)
         changes, optimizer_state = optimizer.update(gradients, state.optimizer)
         params = optax.apply_updates(state.params, changes)
         return TrainState(state.step + 1, params, optimizer_state), jnp.stack([total, count])
 
-    return parallel.across_devices(update)
+    return parallel.across_devices(update, dict(frozen))
 
 
 def _optimizer(config: LoopConfig) -> optax.GradientTransformation:

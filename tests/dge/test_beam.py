@@ -28,11 +28,11 @@ def trigram_models(rows, tokens, seed):
 
 def search(models, limits, beam, n_best, penalty, guide=lambda: None):
     def run(models, limits):
-        def step(before_last, last):
-            return models[jnp.arange(len(models))[:, None], before_last, last], last
+        def step(cache, last):
+            return models[jnp.arange(len(models))[:, None], cache[0], last], (last, None)
 
         shape = Shape(beam, n_best, 8, penalty, BOS, EOS)
-        return beam_search(step, jnp.full((len(models), beam), BOS), limits, shape, guide=guide())
+        return beam_search(step, (jnp.full((len(models), beam), BOS), None), limits, shape, guide=guide())
 
     tokens, scores = jax.jit(run)(models, np.array(limits))
     return [

@@ -117,7 +117,7 @@ def stepped(blueprint, params, batch, shortlist=0):
     previous = jnp.pad(batch.target[:, :-1], ((0, 0), (1, 0)), constant_values=BOS)
     _, steps = jax.lax.scan(
         lambda cache, tokens: network.step(memory, output, cache, tokens[:, None])[::-1],
-        network.first_cache(memory, 1),
+        network.first_cache(memory, 1, previous.shape[1]),
         previous.T,
     )
     return steps[:, :, 0].swapaxes(0, 1), output.column_tokens()

@@ -9,10 +9,10 @@ from dge_jax.data.config import DataConfig
 from dge_jax.data.examples import Example, Hint, Tag
 from dge_jax.data.lessons import lesson_for
 from dge_jax.data.pipeline import Batches, Schedule
-from dge_jax.data.preprocessor import Preprocessor
+from dge_jax.data.preprocessor import Preprocessor, fit_vocabulary
 from dge_jax.data.store import Store, write_store
 from dge_jax.data.usage import Usage
-from dge_jax.data.vocabulary import BOS, SLOTS, UNK, WordVocabulary, fit_vocabulary, load_vocabulary
+from dge_jax.data.vocabulary import BOS, SLOTS, UNK, WordVocabulary
 from dge_jax.dictionary import Dictionary
 
 SENTENCES = [text for pair in toy.pairs() for text in pair]
@@ -27,7 +27,7 @@ def preprocessor():
 
 def test_the_papers_vocabulary_keeps_nltk_tokens_seen_more_than_ten_times(tmp_path):
     WordVocabulary.fit(["Cats can't"] * 11 + ["dogs"] * 10, size=100).save(tmp_path)
-    vocabulary = load_vocabulary(DataConfig(tokens="words"), tmp_path)
+    vocabulary = WordVocabulary.load(tmp_path)
     assert vocabulary.decode(vocabulary.encode(vocabulary.words("cats can't, Dogs"))) == [
         "cats",
         "ca",

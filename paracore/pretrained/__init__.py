@@ -1,0 +1,1 @@
+"""Pretrained trunks: finding their files, and adapting their weights."""
