@@ -17,7 +17,7 @@ from pid.labelled import read_labelled
 
 QUORA = "quora/quora_duplicate_questions.tsv.gz"
 BIMPM_OPTIONS = ReadOptions(header=False, quoting="none", columns=("2", "3", "1"))
-_QUORA_PAIRS = 160_000
+_QUORA_PAIRS = 120_000
 _LONGEST_NEWS_SENTENCE = 22
 
 

@@ -1,8 +1,8 @@
 """Pairs a second of an identifier and of all-MiniLM-L6-v2, on the same pairs in the same run.
 
-python benchmarks/identification_speed.py --peer-python PEERS/bin/python
+python benchmarks/identification_speed.py
 
-The peer's Python needs torch and transformers. Loading is left out on both sides; tokenising is counted.
+The first run installs the peers of speed.py under --cache. Loading is left out on both sides; tokenising is counted.
 """
 
 import argparse
@@ -11,6 +11,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 PEER = "sentence-transformers/all-MiniLM-L6-v2"
 _PEER_BATCH = 32
@@ -49,9 +50,17 @@ def seconds_for(score: Callable[[list], object], sets: dict[str, list]) -> dict[
     return seconds
 
 
+def install_peers(cache: Path) -> Path:
+    from processes import environment
+    from speed import INSTALLS
+
+    return environment(cache / "peers", *INSTALLS)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peer-python", required=True)
+    parser.add_argument("--peer-python", type=Path, help="an environment that holds torch and transformers")
+    parser.add_argument("--cache", type=Path, default=Path.home() / ".cache" / "dge-jax" / "benchmarks")
     parser.add_argument("--model", default="fast")
     parser.add_argument("--pairs", type=int, default=1500, help="of each set")
     flags = parser.parse_args()
@@ -60,9 +69,10 @@ def main() -> None:
 
     from pid import Identifier
 
+    python = flags.peer_python or install_peers(flags.cache)
     sets = {name: pairs[: flags.pairs] for name, (pairs, _) in test_sets().items()}
     ours = seconds_for(Identifier.load(flags.model).predict_proba, sets)
-    command = [flags.peer_python, __file__, "--as-peer"]
+    command = [python, __file__, "--as-peer"]
     peer = json.loads(
         subprocess.run(command, input=json.dumps(sets), stdout=subprocess.PIPE, text=True, check=True).stdout
     )

@@ -2,7 +2,8 @@
 
 python benchmarks/identification_tables.py --embeddings vectors --phrase-table paraphrase-en.gz
 
-`--embeddings` holds the folders `none`, `statistical` and `lexicon`, from `pid embed --phrases=...`.
+`--embeddings` holds the folders `lexicon` and `statistical`, from `pid embed --phrases=...`.
+`word` takes the first without its phrases.
 """
 
 import argparse
@@ -55,7 +56,8 @@ class Experiment:
     """Trains each system once, sharing the costly metrics between them."""
 
     def __init__(self, folder: Path, phrase_table: Path | None) -> None:
-        self.embeddings = functools.cache(lambda source: Embeddings.load(folder / source))
+        self.embeddings = {source: Embeddings.load(folder / source) for source in ("lexicon", "statistical")}
+        self.embeddings["none"] = self.embeddings["lexicon"].without_phrases()
         self.metrics = MtMetrics(WordNet.load(), load_phrase_table(phrase_table))
         self.metrics.features = functools.cache(self.metrics.features)
         self.splits = {
@@ -63,18 +65,18 @@ class Experiment:
             for split in ("train", "test")
         }
         text = [sentence for pair, _ in self.splits["train"] for sentence in pair]
-        self.relations = build_relations(self.embeddings("lexicon").names, self.metrics.wordnet, [], text)
+        self.relations = build_relations(self.embeddings["lexicon"].names, self.metrics.wordnet, [], text)
         self.run = functools.cache(self._run)
 
     def rows(self, split: str, subset: bool) -> list[tuple[tuple[str, str], bool]]:
-        units = self.embeddings("lexicon").units
+        units = self.embeddings["lexicon"].units
         return [row for row in self.splits[split] if not subset or any(units(s) != words(s) for s in row[0])]
 
     def labels(self, subset: bool) -> np.ndarray:
         return np.array([label for _, label in self.rows("test", subset)])
 
     def _run(self, preset: Preset, subset: bool) -> tuple[np.ndarray, dict]:
-        embeddings = self.embeddings(preset.phrases or "lexicon") if preset.needs_embeddings else None
+        embeddings = self.embeddings[preset.phrases or "lexicon"] if preset.needs_embeddings else None
         featurizer = Featurizer(preset.groups, embeddings, self.relations, self.metrics)
         model = train(
             [Example(*pair, label) for pair, label in self.rows("train", subset)], preset, featurizer

@@ -8,9 +8,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from paracore.text.tokens import Token, tokenize
 from pid import rewordings
+from pid.embeddings import Embeddings
+from pid.neighbours import nearest
 from pid.phrases import JOINER
 from pid.relations import Relations
-from pid.wordlists import ARTICLES, FUNCTION_WORDS, NEGATIONS, NUMBER_WORDS, listed
+from pid.wordlists import ARTICLES, FUNCTION_WORDS, NEGATIONS, NUMBER_WORDS, PREPOSITIONS, listed
 
 Edit = Callable[[str, list[Token]], str | None]
 _AUXILIARIES = frozenset(
@@ -19,6 +21,7 @@ _AUXILIARIES = frozenset(
 """)
 )
 _COMMON_WORDS = 8000
+_LOOKALIKES = 12
 _ENDINGS = ("ing", "ed", "est", "ly", "s", "")
 _COUNTS = [word for word, value in NUMBER_WORDS.items() if value.isdigit() and word != "one"]
 _PRONOUN_SWAPS = {
@@ -34,13 +37,14 @@ _LIST_JOINT = re.compile(r",|\b(?:and|or|vs|versus|with)\b|[&/]")
 
 
 class Editor:
-    """`units` are the known words, commonest first; `entries` are a dictionary's phrases and paraphrases."""
+    """`entries` are a dictionary's phrases and paraphrases."""
 
     def __init__(
-        self, units: Sequence[str], relations: Relations, entries: Iterable[tuple[str, str]], seed: int
+        self, embeddings: Embeddings, relations: Relations, entries: Iterable[tuple[str, str]], seed: int
     ) -> None:
         self.random = random.Random(seed)
         self.relations = relations
+        units = embeddings.names
         self._forms: dict[str, list[str]] = defaultdict(list)
         for unit in units:
             self._forms[relations.lemma(unit)].append(unit)
@@ -50,6 +54,7 @@ class Editor:
                 self._entries[phrase].append(paraphrase)
         self._names = [unit.capitalize() for unit in units if unit in relations.names][:_COMMON_WORDS]
         self._common = [unit for unit in units if self._is_plain(unit)][:_COMMON_WORDS]
+        self._lookalikes = self._find_lookalikes(embeddings)
 
     def reworded(self, text: str) -> str:
         """`text` after one to four edits that keep its meaning, as far as any applies."""
@@ -61,13 +66,15 @@ class Editor:
     def falsified(self, text: str) -> str | None:
         edits: list[Edit] = [
             self._number,
+            self._number,
             self._name,
             self._negation,
             self._antonym,
             self._roles,
             self._roles,
         ]
-        return self._first_that_applies([*edits, self._pronoun, self._other_word], text)
+        edits += [self._pronoun, self._other_word, self._lookalike, self._cut_short]
+        return self._first_that_applies(edits, text)
 
     def clause_pair(self) -> tuple[str, str, bool]:
         """Short clauses in either voice, which real pairs seldom hold."""
@@ -172,6 +179,33 @@ class Editor:
         return self._replace_one(
             text, [(token, self._common) for token in tokens if self._is_plain(token.key)]
         )
+
+    def _lookalike(self, text: str, tokens: list[Token]) -> str | None:
+        return self._replace_one(text, [(token, self._lookalikes.get(token.key, [])) for token in tokens])
+
+    def _cut_short(self, text: str, tokens: list[Token]) -> str | None:
+        """Ends the sentence before a phrase that holds at least half of its content."""
+        content = [
+            at for at, token in enumerate(tokens) if token.key.isalnum() and token.key not in FUNCTION_WORDS
+        ]
+        if len(content) < 4:
+            return None
+        cuts = [t for t in tokens[content[1] + 1 : content[len(content) // 2]] if t.key in PREPOSITIONS]
+        if not cuts:
+            return None
+        return text[: self.random.choice(cuts).start].rstrip(" ,") + ("?" if "?" in text else ".")
+
+    def _find_lookalikes(self, embeddings: Embeddings) -> dict[str, list[str]]:
+        """Words near by vector that are no known synonyms: "piano" and "guitar"."""
+        vectors = embeddings.directions([embeddings.rows[word] for word in self._common])
+        lookalikes = {}
+        for word, found in zip(self._common, nearest(vectors, vectors, _LOOKALIKES).tolist(), strict=True):
+            lemma = self.relations.lemma(word)
+            akin = f"{lemma} {self.relations.close.get(lemma, '')} {self.relations.loose.get(lemma, '')}"
+            stems = {other[:4] for other in akin.split()}
+            near = (self._common[at] for at in found)
+            lookalikes[word] = [other for other in near if self.relations.lemma(other)[:4] not in stems]
+        return lookalikes
 
     def _is_plain(self, key: str) -> bool:
         closed = key in FUNCTION_WORDS or key in NUMBER_WORDS or key in NEGATIONS

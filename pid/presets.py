@@ -26,7 +26,7 @@ class Preset:
     k_choices: tuple[int, ...] = (1, 3, 5, 10)
     in_sample: bool = False
     classifier: str = "svm"
-    trees: int = 400
+    trees: int = 500
     generated: float = 0.0
     compact: bool = False
     parser: str | None = None
@@ -63,7 +63,7 @@ PRESETS = {
             ("extended", "discriminativity"),
             k_choices=(),
             classifier="trees",
-            generated=0.6,
+            generated=0.5,
             compact=True,
         ),
     )

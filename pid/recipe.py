@@ -81,11 +81,7 @@ def prepare(examples: list[Example], preset: Preset, sources: Sources) -> tuple[
         return examples, Featurizer(preset.groups, None, None, metrics)
     texts = [_sentences(path) for path in sources.texts]
     embeddings, relations = _embeddings(preset, sources, sentences), None
-    entries = [
-        (" ".join(words(phrase)), " ".join(words(paraphrase)))
-        for path in sources.dictionaries
-        for phrase, paraphrase, _ in (PhraseTable.open(path) if Path(path).is_dir() else read_entries(path))
-    ]
+    entries = [entry for path in sources.dictionaries for entry in read_dictionary(path)]
     if "extended" in preset.groups:
         if sources.embeddings is None and not entries:
             relations = Relations.read(open_model("fast").path)
@@ -94,9 +90,15 @@ def prepare(examples: list[Example], preset: Preset, sources: Sources) -> tuple[
                 embeddings.names, WordNet.load(), entries, itertools.chain(sentences, *texts)
             )
     if preset.generated and relations:
-        editor = Editor(embeddings.names, relations, entries, preset.seed)
+        editor = Editor(embeddings, relations, entries, preset.seed)
         examples = examples + _made_up(examples, editor, [sentences, *texts], preset.generated)
     return examples, Featurizer(preset.groups, embeddings, relations, metrics)
+
+
+def read_dictionary(path: PathLike) -> list[tuple[str, str]]:
+    """The entries of a file or a compiled table, as tokens with spaces between."""
+    entries = PhraseTable.open(path) if Path(path).is_dir() else read_entries(path)
+    return [(" ".join(words(phrase)), " ".join(words(paraphrase))) for phrase, paraphrase, _ in entries]
 
 
 def load_phrase_table(path: PathLike | None) -> PhraseTable | None:

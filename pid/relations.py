@@ -12,7 +12,6 @@ from paracore.lexicon.wordnet import PARTS_OF_SPEECH, WordNet
 from pid.phrases import JOINER
 from pid.wordlists import AUXILIARY_LEMMAS, FUNCTION_WORDS, OPPOSITES
 
-
 _FILE = "relations.json.gz"
 # A sense is common if it has this share of a word's uses in WordNet's tagged texts.
 _COMMON_SHARE = 0.12
@@ -57,6 +56,10 @@ def build_relations(
         return JOINER.join(lemmas.get(word, word) for word in re.split("[_ -]", phrase.lower()))
 
     known = {lemma(unit) for unit in units}
+    entries = list(entries)
+    # The alignment looks up any two adjacent words, so a dictionary's phrase need not be a unit.
+    phrases = {lemma(phrase) for entry in entries for phrase in entry if phrase.count(" ") == 1}
+    known |= {phrase for phrase in phrases if known.issuperset(phrase.split(JOINER))}
     close, loose, antonyms = _wordnet_links(units, wordnet)
     opposed = _table([*antonyms, *OPPOSITES], lemma, known, {})
     close_table = _table([*close, *entries], lemma, known, opposed)

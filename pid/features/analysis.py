@@ -21,6 +21,7 @@ _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd)$")
 _NUMBER_AND_UNIT = re.compile(r"(?<=\d)(?=(?!th$)[a-z]+$)")
 _NEGATIVE_NUMBER = re.compile(r"(?<![^\s(])[-−](?=[$€£]?\d)")
 _UNKNOWN_RANK = 200_000
+_NUMBER_RARITY = 0.7
 
 
 class Word(NamedTuple):
@@ -62,7 +63,11 @@ class Analyser:
         for key in words(_NEGATIVE_NUMBER.sub("minus ", text)):
             if key in _PAUSES:
                 pauses.append(len(found))
-            found += self._words_of(key)
+            new = self._words_of(key)
+            if new and new[0].number and found and found[-1].text == "minus":
+                found[-1:] = [new[0]._replace(text=f"-{new[0].text}", lemma=f"-{new[0].lemma}"), *new[1:]]
+            else:
+                found += new
         capitalised = {word.lower() for word in _CAPITALISED.findall(text)}
         names = [word.lemma for word in found if word.name or (word.content and word.text in capitalised)]
         rows = np.array([word.row for word in found], np.intp)
@@ -90,5 +95,7 @@ class Analyser:
         lemma = NUMBER_WORDS.get(text, _THOUSANDS.sub("", text)) if number else self.relations.lemma(text)
         content = text not in FUNCTION_WORDS and text not in NEGATIONS
         rarity = math.log(min(row + 2, _UNKNOWN_RANK), _UNKNOWN_RANK) if row >= 0 else 1.0
+        if number:  # "9:30" matters no more and no less for being rarer than "9".
+            rarity = _NUMBER_RARITY
         name = not number and content and (text in self.relations.names or (row < 0 and text.isalpha()))
         return Word(text, lemma, row, rarity if content else rarity / 3, content, number, name)

@@ -72,9 +72,13 @@ def cosine(first: np.ndarray, second: np.ndarray) -> float:
 
 def ngram_shares(a: Sequence[str], b: Sequence[str], n: int) -> tuple[float, float]:
     """The share of each side's n-grams that the other holds."""
-    first, second = (set(zip(*[side[at:] for at in range(n)], strict=False)) for side in (a, b))
+    first, second = _ngrams(a, n), _ngrams(b, n)
     shared = len(first & second)
     return shared / max(len(first), 1), shared / max(len(second), 1)
+
+
+def _ngrams(units: Sequence[str], n: int) -> set[Sequence[str]]:
+    return set(units) if n == 1 else set(zip(*[units[at:] for at in range(n)], strict=False))
 
 
 def _longest_run(positions: list[int]) -> int:

@@ -81,9 +81,9 @@ def test_what_is_no_pair_of_sentences_is_refused(fast, pairs):
 
 
 def test_the_explanation_names_the_cause(fast):
-    explanation = fast.explain("The side effects were mild.", "The side effects were not mild.")
+    explanation = fast.explain("The high school was open.", "The high school was not open.")
     assert explanation.features[0].feature == "negation_changed" and explanation.features[0].effect < 0
-    assert "side_effects" in [weight.unit for weight in explanation.units_a]
+    assert "high_school" in [weight.unit for weight in explanation.units_a]
 
 
 def test_it_needs_numpy_alone_and_no_wordnet():

@@ -59,6 +59,8 @@ def test_relations(relations):
         ("we cannot buy", "we ca n't buy", "negation_changed", 0),
         ("two cars", "2 cars", "numbers_unmatched", 0),
         ("the 3rd car, 1,000kg", "the third car, 1000 kg", "numbers_unmatched", 0),
+        ("5 cars", "-5 cars", "numbers_changed", 1),
+        ("minus 5 cars", "-5 cars", "numbers_unmatched", 0),
         ("2.5 cars", "25 cars", "numbers_changed", 1),
         ("Ann paid", "Bob paid", "names_changed", 1),
         ("Ann paid Bob", "Bob paid Ann", "reversed_roles", 1),
@@ -90,7 +92,7 @@ def test_tiles_cover_every_shared_word_once():
 
 
 def test_made_up_pairs_carry_the_right_labels(relations):
-    editor = Editor(UNITS, relations, [], seed=0)
+    editor = Editor(Embeddings(UNITS, np.eye(len(UNITS))), relations, [], seed=0)
     source = "Ann will buy 2 cars from Bob"
     made = {
         (b, label) for a, b, label, _ in generate(editor, [(source, source)], [source], 900) if a == source

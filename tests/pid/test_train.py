@@ -127,17 +127,19 @@ def test_faults_leave_the_old_model(run, toy_files, tmp_path, monkeypatch):
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
 
 
-@pytest.mark.parametrize("name", ["trees", "svm"])
-def test_the_stored_samples_still_open(name):
+@pytest.mark.parametrize(("name", "expected"), [("trees", [0.9594, 0.0316]), ("svm", [0.9864, 0.0211])])
+def test_the_stored_samples_still_open(wordnet, name, expected):
     pairs = [
         ("we buy a car near the shop", f"we purchase a {thing} near the shop now")
         for thing in ("car", "kite")
     ]
-    assert Identifier.load(STORED / name).predict_proba(pairs) == pytest.approx(EXPECTED[name], abs=1e-3)
+    assert Identifier.load(STORED / name).predict_proba(pairs) == pytest.approx(expected, abs=1e-3)
 
 
 def test_the_stored_embeddings_still_open():
-    assert embeddings.Embeddings.load(STORED / "embeddings").units("near the shop") == ["near_the", "shop"]
+    stored = embeddings.Embeddings.load(STORED / "embeddings")
+    assert stored.units("We buy a car") == ["we", "buy_a", "car"]
+    assert stored.take([stored.rows["car"]])[0] == pytest.approx([-0.238, 0.957, -0.078, -0.595], abs=1e-3)
 
 
 def test_damaged_and_newer_models_are_named(tmp_path):
