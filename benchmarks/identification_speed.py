@@ -2,7 +2,8 @@
 
 python benchmarks/identification_speed.py
 
-The first run installs the peers of speed.py under --cache. Loading is left out on both sides; tokenising is counted.
+The first run installs the peers of speed.py under --cache.
+Loading is left out on both sides; tokenising is counted.
 """
 
 import argparse

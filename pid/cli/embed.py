@@ -9,6 +9,7 @@ It needs free disk beside the output for two unpacked copies of the corpus.
 import itertools
 import logging
 import os
+from typing import Any
 
 from absl import flags as absl_flags
 
@@ -33,7 +34,8 @@ _COUNTS = {
 
 
 def define_flags(flags: absl_flags.FlagValues) -> None:
-    strings, here = absl_flags.DEFINE_multi_string, {"flag_values": flags}
+    strings = absl_flags.DEFINE_multi_string
+    here: dict[str, Any] = {"flag_values": flags}
     strings("corpus", [], "Plain text, WikiExtractor's files or folder, or tfds:NAME:SPLIT.", **here)
     absl_flags.DEFINE_string("output", None, "The folder for the vectors.", **here)
     absl_flags.DEFINE_enum("phrases", SkipGram.phrases, PHRASE_SOURCES, "Which phrases are units.", **here)

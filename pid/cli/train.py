@@ -8,6 +8,7 @@ Trains an identifier on labelled pairs. A fifth of them choose the settings and 
 
 import logging
 import math
+from typing import Any
 
 from absl import flags as absl_flags
 
@@ -23,7 +24,8 @@ _LOG = logging.getLogger(__name__)
 
 
 def define_flags(flags: absl_flags.FlagValues) -> None:
-    string, strings, here = absl_flags.DEFINE_string, absl_flags.DEFINE_multi_string, {"flag_values": flags}
+    string, strings = absl_flags.DEFINE_string, absl_flags.DEFINE_multi_string
+    here: dict[str, Any] = {"flag_values": flags}
     strings("train", [], "A file of labelled pairs; repeat the flag for more.", **here)
     string("workdir", None, "The folder for the model.", **here)
     string("preset", "fast", f"{', '.join(PRESETS)}.", **here)

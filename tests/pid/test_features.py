@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from paracore.lexicon.wordnet import WordNet
+from paracore.text.tokens import tokenize
 from pid.embeddings import Embeddings
 from pid.features.alignment import Tile, tile
 from pid.features.featurizer import Featurizer
@@ -105,3 +106,19 @@ def test_made_up_pairs_carry_the_right_labels(relations):
     ):
         assert (wrong, False) in made and (wrong, True) not in made
     assert all(" 2 " in text for text, label in made if label)
+
+
+def test_a_word_near_by_vector_falsifies_unless_it_is_a_synonym(relations):
+    editor = Editor(Embeddings(UNITS, np.eye(len(UNITS))), relations, [], seed=0)
+    swaps = {editor._lookalike("my car", tokenize("my car")) for _ in range(100)}
+    assert "my delay" in swaps and swaps.isdisjoint({"my automobile", "my cars", "my car"})
+
+
+def test_a_sentence_cut_short_is_no_paraphrase(relations):
+    editor = Editor(Embeddings(UNITS, np.eye(len(UNITS))), relations, [], seed=0)
+    assert "Ann paid." in {editor.falsified("Ann paid for the big old red car.") for _ in range(100)}
+
+
+def test_a_dictionarys_phrase_of_known_words_needs_no_vector(wordnet_folder):
+    entries = [("buy cars", "delay"), ("buy boats", "delay")]
+    assert build_relations(UNITS, WordNet.load(wordnet_folder), entries, []).close["delay"] == "buy_car"
