@@ -51,7 +51,7 @@ def define_flags(flags: absl_flags.FlagValues) -> None:
 def run(flags: absl_flags.FlagValues, arguments: list[str]) -> None:
     require(flags, "corpus", "output")
     corpora = [*flags.corpus, *arguments]
-    config = SkipGram(**{name: flags[name].value for name in ("phrases", "subsample", *_COUNTS)})
+    config = SkipGram(**{name: getattr(flags, name) for name in ("phrases", "subsample", *_COUNTS)})
     refuse_overwriting(flags.output, [*corpora, *flags.lexicon])
     embeddings = embed(corpora, flags.output, config, _lexicon(flags), read_options(flags), flags.threads)
     _LOG.info("wrote %d vectors to %s", len(embeddings.names), flags.output)
