@@ -6,18 +6,23 @@ from typing import NamedTuple
 
 from dge_jax.editing.demands import Demands
 from dge_jax.editing.draft import Draft
+from dge_jax.editing.drift import drift
 from dge_jax.editing.fluency import CHANGE_THRESHOLD, Fluency
 from dge_jax.editing.promises import broken_promise, copy_key
 from dge_jax.editing.proposals import Proposal
+from dge_jax.editing.sentence_form import asks_the_same
 from paracore.text.tokens import words
 from pid import Identifier
 
 _LEAST_PROBABILITY = 0.5
+# About one rare word, or two middling ones.
+_MOST_DRIFT = 3.5
 
 
 class Checked(NamedTuple):
     proposal: Proposal
     fluency: float
+    drift: float
     probability: float
 
 
@@ -43,15 +48,32 @@ class Checks:
         ]
         if not fluent:
             return [], "fluency" if honest else "promise" if proposals else "no_candidate"
-        # One call a sentence, so that no rounding depends on the rest of the batch.
-        probabilities = self._identifier.predict_proba([(base, proposal.text) for proposal, _ in fluent])
-        checked = [
-            Checked(*item, float(probability))
-            for item, probability in zip(fluent, probabilities, strict=True)
+        drifts = self._drifts(draft, [proposal for proposal, _ in fluent])
+        close = [
+            (proposal, gain, drifted)
+            for (proposal, gain), drifted in zip(fluent, drifts, strict=True)
+            if _is_demanded(proposal)
+            or (drifted <= _MOST_DRIFT and asks_the_same(words(base), words(proposal.text)))
         ]
+        # One call a sentence, so that no rounding depends on the rest of the batch.
+        probabilities = self._identifier.predict_proba([(base, proposal.text) for proposal, *_ in close])
+        checked = [
+            Checked(*item, float(probability)) for item, probability in zip(close, probabilities, strict=True)
+        ]
+        return [item for item in checked if _means_the_same(item)], "meaning"
+
+    def _drifts(self, draft: Draft, proposals: Sequence[Proposal]) -> list[float]:
+        old, dictionary = tuple(words(draft.brief.base)), draft.preprocessor.dictionary
+        matches = () if dictionary is None else dictionary.matches(old)
+        own = [(old[start:end], tuple(entry.paraphrase.split())) for start, end, entry in matches]
         return [
-            item for item in checked if item.probability >= _LEAST_PROBABILITY or _is_demanded(item.proposal)
-        ], "meaning"
+            drift(old, tuple(words(text)), own + [swap.hint[:2] for swap in plan], self._fluency)
+            for text, _, plan, _ in proposals
+        ]
+
+
+def _means_the_same(item: Checked) -> bool:
+    return item.probability >= _LEAST_PROBABILITY or _is_demanded(item.proposal)
 
 
 def _keeps_promises(draft: Draft, text: str, demands: Demands) -> bool:

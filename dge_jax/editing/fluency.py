@@ -181,6 +181,10 @@ class Fluency:
             total += _CLUSTER_WEIGHT * (cluster - _RARITY_ALLOWANCE * cluster_alone)
         return total / (end - start)
 
+    def rarity(self, word: str) -> float:
+        """Minus the word's log-probability with no context, in nats."""
+        return -self._word_scores(self._encode([word]), 1)[1]
+
     def log_probability(self, words: Sequence[str]) -> float:
         """The word model's log-probability of the whole sentence, its end included, in nats."""
         hashes = self._encode(words)

@@ -8,8 +8,9 @@ from dge_jax.editing.draft import Draft
 from dge_jax.editing.promises import copy_key
 from paracore.text.tokens import words
 
-_LATTICE_SCORE = -1.5
-_MEANING, _FLUENCY, _NOVELTY, _DEMANDED, _VARIETY = 1.0, 0.2, 1.0, 3.0, 2.0
+# Chosen on Quora's dev questions, for iBLEU and by reading the results.
+_LATTICE_SCORE = -2.3
+_MEANING, _FLUENCY, _DRIFT, _NOVELTY, _DEMANDED, _VARIETY = 1.5, 0.4, 0.3, 0.7, 3.0, 2.0
 
 
 def rank(draft: Draft, survivors: Sequence[Checked], n: int) -> list[Checked]:
@@ -38,6 +39,7 @@ def _merit(item: Checked, base: set[tuple[str, str]]) -> float:
         (_LATTICE_SCORE if proposal.score is None else proposal.score)
         + _MEANING * math.log(max(item.probability, 0.1))
         + _FLUENCY * min(item.fluency, 1.0)
+        - _DRIFT * item.drift
         + _NOVELTY * (1 - _overlap(_bigrams(proposal.text), base))
         + _DEMANDED * obeyed
     )

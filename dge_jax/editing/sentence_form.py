@@ -14,6 +14,10 @@ _NEGATION = re.compile(
     r"|neither|cannot|without|unable|unless|hardly|barely"
     r"|(?:do|does|did|is|are|was|were|ca|wo|has|have|could|should|would)nt)(?!\S)"
 )
+# "How can I" and "what is the way to" ask for one thing.
+_SOUGHT = {"how": "what", "which": "what", "whom": "who"} | {
+    word: word for word in ("what", "why", "where", "when", "who")
+}
 _CLOSER_OF = {"(": ")", "[": "]", "{": "}", "“": "”", "«": "»"}
 _MAY_DOUBLE = frozenset(["more", "less", "again", "over", "on", "better"])
 _LONGEST_LOOP = 8
@@ -25,6 +29,14 @@ def same_mood(base: list[str], text: list[str]) -> bool:
     if "?" in base:
         return "?" in text
     return base_asks == (text_asks or "?" in text)
+
+
+def asks_the_same(base: list[str], text: list[str]) -> bool:
+    """A question of yes or no stays one, and so does one of why, where, when or who."""
+    if "?" not in base:
+        return True
+    one, other = ({_SOUGHT[key] for key in keys if key in _SOUGHT} for keys in (base, text))
+    return bool(one) == bool(other) and one - {"what"} == other - {"what"}
 
 
 def count_negations(keys: list[str]) -> int:
