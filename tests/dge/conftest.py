@@ -6,7 +6,9 @@ from dge_jax.cli import main
 
 @pytest.fixture(scope="session")
 def toy_flags(tmp_path_factory):
-    return [*toy.write_data(tmp_path_factory.mktemp("toy")), "--preset=tiny", "--steps=60", "--eval-every=30"]
+    # Whole words fall into two length buckets, and each bucket is compiled for each number of devices.
+    settings = ["--preset=tiny", "--tokens=words", "--steps=60", "--eval-every=30"]
+    return [*toy.write_data(tmp_path_factory.mktemp("toy")), *settings]
 
 
 @pytest.fixture(scope="session")
