@@ -36,7 +36,7 @@ def build(work: dict[str, Any]) -> tuple[Any, Any, dict[str, Any]]:
     ArgumentParser.update_model_opts(options)
     words = SPECIALS + [f"w{number}" for number in range(len(SPECIALS), work["vocabulary"])]
     vocabs = dict_to_vocabs({"data_task": "seq2seq", "src": words, "tgt": words})
-    return options, build_model(options, vocabs, None, -1), vocabs
+    return options, build_model(options, options, vocabs, None, -1), vocabs
 
 
 def padded(rows: list[list[int]]) -> torch.Tensor:
