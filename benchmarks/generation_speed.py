@@ -85,7 +85,12 @@ def dictionary_cost(data: Path, dictionary: Path, repeats: int) -> Row:
             work = {"workdir": f"{scratch}/{name}", "steps": PIPELINE_STEPS, "passes": repeats + 1}
             rates[name] = _rate(sys.executable, OURS, "pipeline", work, PIPELINE_STEPS)
     row = _row("dictionary_cost", "steps/s", rates["small"], rates["seq2seq"])
-    return row | {"peer_name": "seq2seq", "input_wait": rates["small"]["input_wait"]}
+    small, plain = (statistics.median(rate["cached_seconds"]) for rate in rates.values())
+    return row | {
+        "peer_name": "seq2seq",
+        "input_wait": rates["small"]["input_wait"],
+        "ratio_in_later_epochs": plain / small,
+    }
 
 
 def write_sample(data: Path, path: Path, count: int) -> Path:

@@ -95,22 +95,28 @@ def decode(work: Work, report: Work) -> Callable[[], None]:
 
 
 def pipeline(work: Work, report: Work) -> Callable[[], None]:
-    """Real steps with retrieval inside tf.data. As in a first epoch, a pass starts with nothing cached."""
+    """Real steps with retrieval inside tf.data: with nothing cached, then again as in a later epoch."""
     workdir = Path(work["workdir"])
     generator, store = untrained(open_setup(workdir)), Store(workdir / SETUP / EXAMPLES)
     step = stepper(generator.blueprint, generator.blueprint.initialize(0))
 
-    def one_pass() -> None:
-        size = LoopConfig.batch_size
-        with Batches(store, generator.preprocessor, size, 0, range(size)).stream(
-            range(work["steps"])
-        ) as stream:
+    def epoch(batches: Batches) -> tuple[float, float]:
+        """Its seconds, and the share of them spent waiting for input."""
+        with batches.stream(range(work["steps"])) as stream:
             began, waited = time.perf_counter(), 0.0
             for _ in range(work["steps"]):
                 asked, batch = time.perf_counter(), next(stream)
                 waited += time.perf_counter() - asked
                 step(batch).block_until_ready()
-            report["input_wait"] = waited / (time.perf_counter() - began)
+            seconds = time.perf_counter() - began
+        return seconds, waited / seconds
+
+    def one_pass() -> None:
+        size = LoopConfig.batch_size
+        batches = Batches(store, generator.preprocessor, size, 0, range(size))
+        seconds, report["input_wait"] = epoch(batches)
+        report.setdefault("seconds", []).append(seconds)
+        report.setdefault("cached_seconds", []).append(epoch(batches)[0])
 
     return one_pass
 

@@ -10,6 +10,11 @@ os.environ.setdefault("JAX_NUM_CPU_DEVICES", "4")
 os.environ.setdefault("XLA_FLAGS", "--xla_backend_optimization_level=0")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest file goes first, so that the other worker does the rest beside it."""
+    items.sort(key=lambda item: item.path.name != "test_training.py")
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """The folder of public data sets that DGE_DATA names."""

@@ -1,0 +1,39 @@
+"""The checks of meaning that need no identifier."""
+
+import pytest
+
+from dge_jax.editing.drift import drift
+from dge_jax.editing.fluency import Fluency
+from dge_jax.editing.sentence_form import asks_the_same
+from dge_jax.model.generator import FLUENCY, model_folder
+from paracore.text.tokens import words
+
+SOURCE = "How can you increase your tolerance for pain?"
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "same"),
+    [
+        ("How do I log in?", "What is the way to log in?", True),
+        ("Can India go cashless?", "Could India go cashless?", True),
+        ("Can India go cashless?", "How can India go cashless?", False),
+        ("Why do cats purr?", "How do cats purr?", False),
+        ("Where do I pay?", "When do I pay?", False),
+        ("Call when you land.", "Call once you land.", True),
+    ],
+)
+def test_a_question_asks_for_the_same_kind_of_answer(source, text, same):
+    assert asks_the_same(words(source), words(text)) == asks_the_same(words(text), words(source)) == same
+
+
+def test_only_rare_words_that_no_entry_vouches_for_are_drift():
+    fluency = Fluency.load(model_folder("fast") / FLUENCY)
+
+    def drifted(text, entries=()):
+        return drift(tuple(words(SOURCE)), tuple(words(text)), entries, fluency)
+
+    assert drifted("What is the way of increasing my tolerance for pains?") == 0
+    swapped = SOURCE.replace("tolerance", "endurance")
+    assert drifted(swapped) > drifted("How can you increase your pain?") > 0
+    assert drifted(swapped, [(("tolerance",), ("endurance",))]) == 0
+    assert drifted(swapped, [(("tolerance",), ("patience",))]) == drifted(swapped)
