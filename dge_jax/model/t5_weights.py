@@ -43,7 +43,11 @@ class T5Sizes:
         if activation not in ("relu", "gated-gelu"):
             raise UserError(f"{trunk.name}: its feed-forward layers are {activation}, not relu or gated-gelu")
         return cls(
-            *(config[name] for name in ("d_model", "num_heads", "d_kv", "d_ff", "num_layers")),
+            config["d_model"],
+            config["num_heads"],
+            config["d_kv"],
+            config["d_ff"],
+            config["num_layers"],
             config.get("num_decoder_layers") or config["num_layers"],
             config["relative_attention_num_buckets"],
             config.get("relative_attention_max_distance", 128),
