@@ -12,13 +12,14 @@ from typing import Any
 import numpy as np
 from processes import measure
 
-from dge_jax.data.pipeline import Schedule
+from dge_jax.data.pipeline import WIDTHS
 from dge_jax.data.vocabulary import EOS, WordVocabulary
 from dge_jax.decoding.searcher import output_limit
 from dge_jax.jobs.presets import PRESETS
 from dge_jax.jobs.setup import Sources, ensure_setup
 from paracore.readers import read_pairs
 from paracore.text.tokens import words
+from paracore.training.schedule import Schedule
 
 Row = dict[str, Any]
 HERE = Path(__file__).parent
@@ -40,15 +41,15 @@ DECODED_LENGTHS, DECODE_BATCH = (9, 13), 32
 def train(data: Path, peer_python: Path, repeats: int) -> Row:
     """Target tokens a second over the same batches. We pad to a length bucket, the peer to the batch."""
     work, pairs = _quora(data, repeats)
-    schedule = Schedule(np.array([max(map(len, pair)) for pair in pairs]), BATCH, seed=0)
+    schedule = Schedule(np.array([max(map(len, pair)) for pair in pairs]), BATCH, 0, WIDTHS)
     batches = [[pairs[row] for row in schedule[step][0]] for step in range(TRAINING_BATCHES)]
     tokens, work = sum(len(target) for batch in batches for _, target in batch), work | {"batches": batches}
     ours, peer = (
-        _rate(sys.executable, OURS, "train", work, tokens),
-        _rate(peer_python, PEER, "train", work, tokens),
+        measured_rate(sys.executable, OURS, "train", work, tokens),
+        measured_rate(peer_python, PEER, "train", work, tokens),
     )
     share = ours["rate"] * ours["flops_per_token"] / ours["peak_flops"]
-    return _row("train", "target tokens/s", ours, peer) | {
+    return compared("train", "target tokens/s", ours, peer) | {
         "share_of_matmul_peak": share,
         "peak_gflops": ours["peak_flops"] / 1e9,
     }
@@ -63,10 +64,11 @@ def decode(data: Path, peer_python: Path, repeats: int) -> Row:
     work |= {"batches": batches, "output_lengths": list(map(output_limit, DECODED_LENGTHS)), "beam": BEAM}
     count = sum(map(len, batches))
     ours, exact = (
-        _rate(sys.executable, OURS, "decode", work | {"shortlist": size}, count) for size in (SHORTLIST, 0)
+        measured_rate(sys.executable, OURS, "decode", work | {"shortlist": size}, count)
+        for size in (SHORTLIST, 0)
     )
-    peer = _rate(peer_python, PEER, "decode", work, count)
-    return _row("decode", "sentences/s", ours, peer) | {
+    peer = measured_rate(peer_python, PEER, "decode", work, count)
+    return compared("decode", "sentences/s", ours, peer) | {
         "without_shortlist": exact["rate"],
         "ratio_without_shortlist": exact["rate"] / peer["rate"],
     }
@@ -83,8 +85,8 @@ def dictionary_cost(data: Path, dictionary: Path, repeats: int) -> Row:
                 Path(scratch) / name, PRESETS[name].changed({"max_length": LONGEST}), sources, [], None
             )
             work = {"workdir": f"{scratch}/{name}", "steps": PIPELINE_STEPS, "passes": repeats + 1}
-            rates[name] = _rate(sys.executable, OURS, "pipeline", work, PIPELINE_STEPS)
-    row = _row("dictionary_cost", "steps/s", rates["small"], rates["seq2seq"])
+            rates[name] = measured_rate(sys.executable, OURS, "pipeline", work, PIPELINE_STEPS)
+    row = compared("dictionary_cost", "steps/s", rates["small"], rates["seq2seq"])
     small, plain = (statistics.median(rate["cached_seconds"]) for rate in rates.values())
     return row | {
         "peer_name": "seq2seq",
@@ -109,7 +111,7 @@ def _quora(data: Path, repeats: int) -> tuple[Row, list[list[list[int]]]]:
     return work, [[[*vocabulary.encode(side), EOS] for side in pair] for pair in pairs]
 
 
-def _rate(python: str | Path, script: Path, job: str, work: Row, items: int) -> Row:
+def measured_rate(python: str | Path, script: Path, job: str, work: Row, items: int) -> Row:
     """The first pass compiles and warms up; the rate is the median of the others."""
     with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
         json.dump(work, file)
@@ -120,7 +122,7 @@ def _rate(python: str | Path, script: Path, job: str, work: Row, items: int) -> 
     return run.report | {"rate": items / usual, "compile_s": max(0.0, first - usual), "peak_mb": run.peak_mb}
 
 
-def _row(work: str, unit: str, ours: Row, peer: Row) -> Row:
+def compared(work: str, unit: str, ours: Row, peer: Row) -> Row:
     return {
         "work": work,
         "ours": ours["rate"],

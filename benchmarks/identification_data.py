@@ -1,4 +1,4 @@
-"""Writes the training files of the bundled `fast` identifier, from the public data in $DGE_DATA.
+"""Writes the training files of the bundled identifiers, from the public data in $DGE_DATA.
 
 python benchmarks/identification_data.py --output fast-data
 """
@@ -17,7 +17,7 @@ from pid.labelled import read_labelled
 
 QUORA = "quora/quora_duplicate_questions.tsv.gz"
 BIMPM_OPTIONS = ReadOptions(header=False, quoting="none", columns=("2", "3", "1"))
-_QUORA_PAIRS = 120_000
+_QUORA_PAIRS, _TUNING_PAIRS, _STACKING_PAIRS = 120_000, 19_000, 1_200
 _LONGEST_NEWS_SENTENCE = 22
 
 
@@ -82,6 +82,10 @@ def write_lines(path: Path, lines: Iterable[str]) -> None:
     path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
 
 
+def write_pairs(path: Path, pairs: Iterable[Pair]) -> None:
+    write_lines(path, (json.dumps({"a": pair.a, "b": pair.b, "label": pair.label}) for pair in pairs))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--output", type=Path, required=True)
@@ -89,9 +93,11 @@ def main() -> None:
     flags, data = parser.parse_args(), data_folder()
     flags.output.mkdir(parents=True, exist_ok=True)
     chosen = fast_quora_pairs(data)
-    write_lines(
-        flags.output / "quora.jsonl", (json.dumps({"a": p.a, "b": p.b, "label": p.label}) for p in chosen)
-    )
+    write_pairs(flags.output / "quora.jsonl", chosen)
+    write_pairs(flags.output / "quora-tuning.jsonl", chosen[:_TUNING_PAIRS])
+    # `fast` has seen none of these, so they show the stack how far to trust it.
+    unseen = list(read_pairs(data / "quora/bimpm/dev.tsv", BIMPM_OPTIONS))
+    write_pairs(flags.output / "quora-dev.jsonl", random.Random(0).sample(unseen, _STACKING_PAIRS))
     news = read_corpus(data / "corpus/news-lm1b-heldout.txt.xz")
     write_lines(
         flags.output / "news.txt", (line for line in news if 3 < line.count(" ") < _LONGEST_NEWS_SENTENCE)

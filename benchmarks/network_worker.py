@@ -1,6 +1,6 @@
 """Our side of the training and decoding benchmarks, in a process of its own so that its memory can be read.
 
-usage: network_worker.py train|decode|pipeline WORK.json; prints the seconds of each pass over the work.
+usage: network_worker.py train|decode|pipeline|bundled WORK.json; prints the seconds of each pass.
 """
 
 import json
@@ -13,8 +13,8 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 
-from dge_jax.cli import runtime
-from dge_jax.data.arrays import bucket, to_batch
+from dge_jax import Paraphraser
+from dge_jax.data.arrays import to_batch
 from dge_jax.data.config import DataConfig
 from dge_jax.data.examples import Example
 from dge_jax.data.pipeline import WIDTHS, Batches
@@ -27,8 +27,10 @@ from dge_jax.jobs.setup import EXAMPLES
 from dge_jax.model.blueprint import NetworkBlueprint
 from dge_jax.model.config import ModelConfig
 from dge_jax.model.generator import SETUP, Generator, open_setup, untrained
+from paracore import runtime
 from paracore.training import parallel
 from paracore.training.config import LoopConfig
+from paracore.training.schedule import bucket
 from paracore.training.update import initial_state, make_update
 
 Work = dict[str, Any]
@@ -121,6 +123,17 @@ def pipeline(work: Work, report: Work) -> Callable[[], None]:
     return one_pass
 
 
+def bundled(work: Work, report: Work) -> Callable[[], None]:
+    """From text to text, with the bundled default."""
+    paraphraser = Paraphraser.load("default", **work["options"])
+
+    def one_pass() -> None:
+        results = paraphraser.paraphrase(work["texts"], n=1, raw=work["raw"])
+        report["outputs"] = [found.text for result in results for found in result.paraphrases]
+
+    return one_pass
+
+
 def timed(action: Callable[[], object]) -> float:
     began = time.perf_counter()
     action()
@@ -130,6 +143,8 @@ def timed(action: Callable[[], object]) -> float:
 if __name__ == "__main__":
     runtime.keep_freed_memory()
     description, figures = json.loads(Path(sys.argv[2]).read_text()), {}
-    run = {"train": train, "decode": decode, "pipeline": pipeline}[sys.argv[1]](description, figures)
+    run = {"train": train, "decode": decode, "pipeline": pipeline, "bundled": bundled}[sys.argv[1]](
+        description, figures
+    )
     passes = [timed(run) for _ in range(description["passes"])]
     print(json.dumps({"seconds": passes, **figures}))

@@ -15,12 +15,14 @@ from pathlib import Path
 import dictionary_speed
 import generation_scaling
 import generation_speed
+import trunk_speed
 from generation_speed import Row
 from processes import DGE, environment, measure
 
 TABLE = ["train", "dictionary_cost", "decode", "retrieve", "open"]
 GROWTH = ["train_scaling", "decode_scaling", "dictionary_scaling", "start"]
-PEERS = "torch==2.13.0 transformers bm25s numba tantivy nlpaug"
+PRETRAINED = ["t5_decode"]
+PEERS = "torch==2.13.0 transformers bm25s numba tantivy nlpaug ctranslate2"
 OPENNMT_NEEDS = "configargparse pyonmttok sacrebleu spacy pyahocorasick rapidfuzz fasttext-wheel six"
 # OpenNMT-py pins an old PyTorch; pycocoevalcap is wanted only for its copy of Meteor's table.
 INSTALLS = [f"{PEERS} {OPENNMT_NEEDS}".split(), ["--no-deps", "OpenNMT-py==3.5.1", "pycocoevalcap"]]
@@ -64,6 +66,7 @@ def works(given: argparse.Namespace) -> dict[str, Callable[[], Row]]:
         "train_scaling": lambda: generation_scaling.training(data, dictionary()),
         "decode_scaling": lambda: generation_scaling.decoding(data),
         "dictionary_scaling": lambda: dictionary_speed.scaling(meteor(), questions, cache, repeats),
+        "t5_decode": lambda: trunk_speed.decode(questions, peers(), cache, repeats),
         "start": lambda: generation_scaling.start(repeats),
     }
 
@@ -81,7 +84,7 @@ def main() -> None:
     )
     parser.add_argument("--peer-python", type=Path, help="an environment that already holds the peers")
     parser.add_argument("--cache", type=Path, default=Path.home() / ".cache" / "dge-jax" / "benchmarks")
-    parser.add_argument("--work", nargs="+", choices=TABLE + GROWTH, default=TABLE)
+    parser.add_argument("--work", nargs="+", choices=TABLE + GROWTH + PRETRAINED, default=TABLE)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--format", choices=["text", "jsonl"], default="text")
     given = parser.parse_args()

@@ -1,6 +1,6 @@
-"""The largest gap between our T5's logits and those of `transformers`. Fails if it is over 1e-3.
+"""The largest gap between each trunk's logits and those of `transformers`. Fails if it is over 1e-3.
 
-python benchmarks/trunk_parity.py --peer-python peers/bin/python [--trunk google/flan-t5-small]
+python benchmarks/trunk_parity.py --peer-python peers/bin/python
 """
 
 import argparse
@@ -24,7 +24,10 @@ from dge_jax.model.dropout import Dropout
 from dge_jax.model.generator import Generator
 from dge_jax.model.network import Position
 from paracore.blueprint import Params
-from paracore.pretrained.hub import CONFIG
+from paracore.pretrained.hub import CONFIG, Trunk
+from pid.entailment.encoder import TOKENIZER, Encoder
+from pid.entailment.settings import Tuning
+from pid.features.featurizer import ordered
 
 HERE = Path(__file__).parent
 TOLERANCE, PAIRS, WIDTH = 1e-3, 8, 96
@@ -40,9 +43,8 @@ def our_logits(generator: Generator, batch: Batch, previous: np.ndarray) -> np.n
     return np.asarray(jax.jit(run)(generator.frozen | generator.blueprint.initialize(0)))
 
 
-def largest_gap(trunk: str, peer_python: Path) -> float:
-    lines = (HERE / "sentences" / "tuning.jsonl").read_text(encoding="utf-8").splitlines()
-    texts = [json.loads(line)["text"] for line in lines]
+def t5_gap(trunk: str, peer_python: Path) -> float:
+    texts = tuning_sentences()
     data, vocabulary = DataConfig(trunk=trunk, entries=0), TrunkVocabulary.fit(trunk, texts)
     preprocessor = Preprocessor(data, vocabulary, Usage.fit([]), None)
     # Several sentences a side, to reach the position buckets of far tokens.
@@ -56,16 +58,34 @@ def largest_gap(trunk: str, peer_python: Path) -> float:
         [vocabulary.rows[tokens[tokens != PAD]].tolist() for tokens in pair]
         for pair in zip(batch.inputs.source, previous, strict=True)
     ]
+    theirs = peer_logits(peer_python, "t5", vocabulary.trunk, rows)
+    return max(
+        float(np.abs(own[: len(other)] - other[:, vocabulary.rows]).max())
+        for own, other in zip(ours, theirs, strict=True)
+    )
+
+
+def deberta_gap(trunk: str, peer_python: Path) -> float:
+    """From raw text, so the tokeniser is compared too. The longest pairs reach the buckets of far tokens."""
+    texts, encoder = tuning_sentences(), Encoder(Trunk.record(trunk, TOKENIZER))
+    pairs = [
+        ordered(" ".join(texts[:count]), " ".join(texts[1 : count + 1])) for count in (1, 2, 3, 5, 8, 14)
+    ]
+    ours = encoder.read(encoder.weights(), pairs).logits[:, 0]
+    return float(np.abs(ours - peer_logits(peer_python, "deberta", encoder.trunk, pairs)).max())
+
+
+def tuning_sentences() -> list[str]:
+    lines = (HERE / "sentences" / "tuning.jsonl").read_text(encoding="utf-8").splitlines()
+    return [json.loads(line)["text"] for line in lines]
+
+
+def peer_logits(python: Path, kind: str, trunk: Trunk, rows: list) -> list[np.ndarray]:
     with tempfile.TemporaryDirectory() as scratch:
         given, logits = Path(scratch, "rows.json"), Path(scratch, "logits.npz")
         given.write_text(json.dumps(rows))
-        measure(
-            peer_python, HERE / "peers" / "t5_logits.py", vocabulary.trunk.file(CONFIG).parent, given, logits
-        )
-        return max(
-            float(np.abs(own[: len(theirs)] - theirs[:, vocabulary.rows]).max())
-            for own, theirs in zip(ours, np.load(logits).values(), strict=True)
-        )
+        measure(python, HERE / "peers" / "logits.py", kind, trunk.file(CONFIG).parent, given, logits)
+        return list(np.load(logits).values())
 
 
 if __name__ == "__main__":
@@ -73,8 +93,12 @@ if __name__ == "__main__":
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--peer-python", type=Path, required=True, help="an environment with transformers")
-    parser.add_argument("--trunk", default="google/flan-t5-small")
+    parser.add_argument("--t5", default="google/flan-t5-small")
+    parser.add_argument("--deberta", default=Tuning.trunk)
     flags = parser.parse_args()
-    gap = largest_gap(flags.trunk, flags.peer_python)
-    print(json.dumps({"trunk": flags.trunk, "largest_gap": gap}))
-    sys.exit(gap > TOLERANCE)
+    gaps = {
+        flags.t5: t5_gap(flags.t5, flags.peer_python),
+        flags.deberta: deberta_gap(flags.deberta, flags.peer_python),
+    }
+    print(json.dumps(gaps))
+    sys.exit(not all(gap <= TOLERANCE for gap in gaps.values()))

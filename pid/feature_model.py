@@ -39,6 +39,10 @@ class FeatureModel:
     def embeddings(self) -> Embeddings | None:
         return self.featurizer.embeddings
 
+    @property
+    def screen(self) -> None:
+        return None
+
     def features(self, pairs: Sequence[TextPair]) -> np.ndarray:
         pairs = [ordered(a, b) for a, b in pairs]
         units = [(self.featurizer.units(a), self.featurizer.units(b)) for a, b in pairs]

@@ -1,5 +1,6 @@
 """The public class."""
 
+import functools
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -9,12 +10,14 @@ from paracore.errors import UserError
 from paracore.files import PathLike
 from paracore.text.tokens import normalize, words
 from pid import mining
+from pid.entailment.settings import Tuning
 from pid.evaluation import THRESHOLD, Evaluation, check_threshold, evaluate
 from pid.explanation import Explanation
 from pid.limits import check_sentence, checked_labels, checked_pairs
-from pid.models import Model, load_embeddings, load_model
+from pid.models import ENTAILMENT, Model, load_embeddings, load_model
 
 _BATCH = 1024
+_LEAST_HOPE = 0.25
 
 
 class Identifier:
@@ -24,9 +27,12 @@ class Identifier:
         self._model = model
 
     @classmethod
-    def load(cls, model: PathLike = "default") -> "Identifier":
-        """`model` is "default", "fast", or a folder that training wrote."""
-        return cls(load_model(model))
+    def load(cls, model: PathLike = "default", *, strict: bool = False) -> "Identifier":
+        """`model` is "default", "fast", or a folder that training wrote.
+
+        With `strict`, each sentence must entail the other, so an added or dropped fact fails.
+        """
+        return cls(load_model(model, strict))
 
     @classmethod
     def train(
@@ -37,16 +43,25 @@ class Identifier:
         *,
         preset: str = "fast",
         embeddings: PathLike | None = None,
+        init: PathLike | None = None,
         seed: int = 0,
     ) -> "Identifier":
-        """Trains a preset and stores it in `workdir`, as `pid train` does."""
+        """Trains a preset and stores it in `workdir`, as `pid train` does. `init` is a model to fine-tune."""
         from pid.recipe import Sources, choose_preset, train_and_store
         from pid.training import Example
 
         checked = checked_pairs(pairs)
         truth = checked_labels(labels, len(checked))
         examples = [Example(a, b, label) for (a, b), label in zip(checked, truth, strict=True)]
-        train_and_store(examples, choose_preset(preset, seed=seed), Sources(embeddings), workdir)
+        if init is None and preset.lower() != ENTAILMENT:
+            train_and_store(examples, choose_preset(preset, seed=seed), Sources(embeddings), workdir)
+        elif embeddings is not None:
+            raise UserError(f"the preset {ENTAILMENT} has no use for embeddings")
+        else:
+            from pid.entailment.recipe import Pairs, tune_and_store
+
+            named = Path(init).resolve() if isinstance(init, Path) else init
+            tune_and_store(Pairs(examples), Tuning(str(named or ""), seed=seed), workdir)
         return cls.load(Path(workdir))
 
     def predict_proba(self, pairs: Iterable[Sequence[str]]) -> np.ndarray:
@@ -98,7 +113,17 @@ class Identifier:
         for number, text in (*enumerate(first, 1), *enumerate(second or (), 1)):
             check_sentence(text, f"sentence {number}")
         embeddings = self._model.embeddings or load_embeddings()
-        return mining.mine(first, second, embeddings, self.predict_proba, neighbours, threshold)
+        score = functools.partial(self._screened, min(threshold, _LEAST_HOPE))
+        return mining.mine(first, second, embeddings, score, neighbours, threshold)
+
+    def _screened(self, least: float, pairs: list[tuple[str, str]]) -> np.ndarray:
+        """0 for a pair to which the model's quicker screen gives less than `least`."""
+        if self._model.screen is None:
+            return self.predict_proba(pairs)
+        hopeful = np.flatnonzero(Identifier(self._model.screen).predict_proba(pairs) >= least)
+        probabilities = np.zeros(len(pairs))
+        probabilities[hopeful] = self.predict_proba([pairs[row] for row in hopeful])
+        return probabilities
 
 
 def _by_rule(a: str, b: str) -> float:

@@ -1,13 +1,13 @@
 """What the identifier asks of a model, and where models are stored."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 
 from paracore.artifacts import Artifact, open_artifact
-from paracore.errors import ArtifactError
+from paracore.errors import ArtifactError, UserError
 from paracore.files import PathLike
 from pid.embeddings import Embeddings
 from pid.explanation import Contribution
@@ -17,6 +17,8 @@ from pid.tfkld import Weight
 KIND = "paraphrase identifier"
 VERSION = 1
 BUNDLED = {"default": "fast", "fast": "fast"}
+# The family with a cross-encoder, and the subfolder that holds its feature model.
+ENTAILMENT, FEATURES = "entailment", "features"
 
 
 class Model(Protocol):
@@ -26,14 +28,15 @@ class Model(Protocol):
     def embeddings(self) -> Embeddings | None:
         """The word vectors with which mining finds candidates, if the model has any."""
 
+    @property
+    def screen(self) -> "Model | None":
+        """A quicker model with which mining narrows the candidates, if this one is slow."""
+
     def probabilities(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray: ...
 
     def unit_weights(self, text: str) -> list[Weight]: ...
 
     def contributions(self, a: str, b: str) -> list[Contribution]: ...
-
-
-_READERS: dict[str, Callable[[Artifact], Model]] = {FAMILY: FeatureModel.read}
 
 
 def open_model(model: PathLike) -> Artifact:
@@ -48,11 +51,17 @@ def load_embeddings(path: PathLike | None = None, limit: int | None = None) -> E
     return Embeddings.read(open_model("fast").path) if path is None else Embeddings.load(path, limit)
 
 
-def load_model(model: PathLike) -> Model:
+def load_model(model: PathLike, strict: bool = False) -> Model:
     artifact = open_model(model)
     family = artifact.meta.get("family")
-    if family not in _READERS:
+    if family == ENTAILMENT:
+        from pid.entailment.model import StackedModel, StrictModel  # Only these need JAX.
+
+        return (StrictModel if strict else StackedModel).read(artifact)
+    if family != FAMILY:
         raise ArtifactError(
             f"{model}: this release reads no identifier of the family {family!r}; upgrade dge-jax"
         )
-    return _READERS[family](artifact)
+    if strict:
+        raise UserError(f"{model}: has no cross-encoder, which --strict needs; use --model=default")
+    return FeatureModel.read(artifact)

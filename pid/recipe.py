@@ -21,7 +21,7 @@ from pid.features.featurizer import Featurizer
 from pid.features.mt import MtMetrics
 from pid.generated import Editor, generate
 from pid.limits import is_too_long
-from pid.models import KIND, VERSION, load_embeddings, open_model
+from pid.models import ENTAILMENT, KIND, VERSION, load_embeddings, open_model
 from pid.presets import PRESETS, Preset
 from pid.relations import Relations, build_relations
 from pid.training import Example, check_labels, train
@@ -50,7 +50,7 @@ class Sources:
 def choose_preset(name: str, **changes: Any) -> Preset:
     """The preset of that name, with the `changes` to it or to its weighting that are not None."""
     if name.lower() not in PRESETS:
-        raise UserError(f"no preset {name!r}; choose from {', '.join(PRESETS)}")
+        raise UserError(f"no preset {name!r}; choose from {', '.join(PRESETS)}, {ENTAILMENT}")
     preset = PRESETS[name.lower()]
     changes = {key: value for key, value in changes.items() if value is not None}
     weighting = {key: changes.pop(key) for key in ("scheme", "backoff", "k") if key in changes}

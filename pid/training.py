@@ -83,7 +83,7 @@ class Trainer:
         self.labels = np.array([example.label for example in examples], bool)
         self.importance = np.array([example.weight for example in examples], float)
         self.real = np.array([example.real for example in examples], bool)
-        self.ranks = _shuffled_ranks(examples, preset.seed)
+        self.ranks = shuffled_ranks(examples, preset.seed)
         pairs = [ordered(example.a, example.b) for example in examples]
         self.fixed = featurizer.fixed(tqdm(pairs, "features", unit=" pairs", disable=None))
         self.units = [(featurizer.units(a), featurizer.units(b)) for a, b in pairs]
@@ -161,7 +161,7 @@ class Trainer:
         return UnitWeights.fit([self.units[row] for row in rows], self.labels[rows], embeddings, weighting)
 
 
-def _shuffled_ranks(examples: Sequence[Example], seed: int) -> np.ndarray:
+def shuffled_ranks(examples: Sequence[Example], seed: int) -> np.ndarray:
     """A random order in which each label is one run, so that every n-th rank is a stratified sample."""
     order = np.random.default_rng(seed).permutation(len(examples)).tolist()
     order.sort(key=lambda row: (examples[row].real, examples[row].label))

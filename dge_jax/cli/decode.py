@@ -11,7 +11,7 @@ from pathlib import Path
 import jax
 from absl import flags as absl_flags
 
-from dge_jax.cli import runtime, steering
+from dge_jax.cli import hosts, steering
 from dge_jax.cli.paraphrase import write_records
 from dge_jax.jobs.decode import decode, read_shard
 from paracore.command import require
@@ -28,14 +28,15 @@ def define_flags(flags: absl_flags.FlagValues) -> None:
     absl_flags.DEFINE_string("output", None, "The file to write; - is stdout.", flag_values=flags)
     absl_flags.DEFINE_string("shard", None, "I/N: the I-th of N blocks, counted from 0.", flag_values=flags)
     steering.define_flags(flags)
-    runtime.define_host_flags(flags)
+    hosts.define_flags(flags)
 
 
 def run(flags: absl_flags.FlagValues) -> None:
     require(flags, "input", "output")
     if flags.hosts and (flags.shard or flags.output == "-"):
         raise UserError("--hosts gives each host a shard and a file of its own: no --shard, no --output=-")
-    index, count = runtime.parse_share("--shard=I/N", flags.shard or "0/1")
+    index, count = hosts.parse_share("--shard=I/N", flags.shard or "0/1")
+    hosts.join(flags)
     editor, instructions = steering.load(flags)
     output = Path(flags.output)
     if flags.hosts:

@@ -5,14 +5,14 @@ import logging
 
 from absl import flags as absl_flags
 
-from dge_jax.cli import runtime
-from dge_jax.cli.settings import define_settings, given_settings
 from dge_jax.decoding.searcher import SearchOptions
 from dge_jax.editing.editor import Editor
 from dge_jax.editing.instructions import CHANGES, Instructions
 from dge_jax.model.generator import load_generator
+from paracore import runtime
 from paracore.reader_flags import define_reader_flags, read_options
 from paracore.readers import ReadOptions
+from paracore.setting_flags import define_settings, given_settings
 
 ADVANCED = {
     "length_penalty",

@@ -11,16 +11,17 @@ from pathlib import Path
 
 from absl import flags as absl_flags
 
-from dge_jax.cli import runtime
-from dge_jax.cli.settings import define_settings, given_settings
+from dge_jax.cli import hosts
 from dge_jax.data.config import DataConfig
 from dge_jax.jobs.presets import PRESETS, Preset
 from dge_jax.jobs.setup import Sources
 from dge_jax.jobs.train import train
 from dge_jax.model.config import ModelConfig
 from dge_jax.model.generator import load_generator
+from paracore import runtime
 from paracore.command import require
 from paracore.reader_flags import define_reader_flags, read_options
+from paracore.setting_flags import define_settings, given_settings
 from paracore.training import parallel
 from paracore.training.config import LoopConfig
 
@@ -51,13 +52,14 @@ def define_flags(flags: absl_flags.FlagValues) -> None:
     for config in _CONFIGS:
         define_settings(flags, config, defaults=False)
     runtime.define_flags(flags)
-    runtime.define_host_flags(flags)
+    hosts.define_flags(flags)
     define_reader_flags(flags)
 
 
 def run(flags: absl_flags.FlagValues) -> None:
     require(flags, "train", "dev", "workdir")
     runtime.start(flags)
+    hosts.join(flags)
     preset, initial = PRESETS[flags.preset], load_generator(flags.init) if flags.init else None
     if initial:
         preset = Preset(initial.config, initial.preprocessor.config, preset.loop)

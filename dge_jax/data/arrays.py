@@ -50,10 +50,6 @@ class Batch(NamedTuple):
     target: Int[np.ndarray, "batch target"]
 
 
-def bucket(length: int, ladder: Sequence[int]) -> int:
-    return next(size for size in ladder if size >= length)
-
-
 def length_of(words: Sequence[str], vocabulary: Vocabulary) -> int:
     """Tokens, with the end of sentence."""
     return len(vocabulary.encode(words)) + 1

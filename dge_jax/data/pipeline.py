@@ -1,46 +1,21 @@
 """The tf.data pipeline. A batch depends on its step alone, so resuming needs no iterator state."""
 
 import contextlib
-import functools
 import random
 from collections.abc import Iterator
 
 import jax
-import numpy as np
 
 from dge_jax.data.arrays import Batch, to_batch
 from dge_jax.data.lessons import lesson_for
 from dge_jax.data.preprocessor import Preprocessor
 from dge_jax.data.store import Store
 from paracore.errors import import_extra
+from paracore.training.schedule import Schedule
 
 # Each width is compiled once: finer steps waste less padding and more compile time.
 WIDTHS = (10, 13, 16, 20, 25, 32, 44, 64, 96, 128, 192, 256)
 _PREFETCHED = 8
-
-
-class Schedule:
-    """Each epoch deals every example once into batches of one length bucket, in a seeded order."""
-
-    def __init__(self, lengths: np.ndarray, batch_size: int, seed: int) -> None:
-        self._buckets = np.searchsorted(WIDTHS, lengths)
-        self._batch_size, self._seed = batch_size, seed
-        self._epoch = functools.lru_cache(maxsize=1)(self._deal)
-        self.steps_per_epoch = len(self._epoch(0))
-
-    def __getitem__(self, step: int) -> tuple[np.ndarray, int]:
-        """The rows of a step's batch, and their width."""
-        epoch, place = divmod(step, self.steps_per_epoch)
-        rows = self._epoch(epoch)[place]
-        return rows, WIDTHS[self._buckets[rows].max()]
-
-    def _deal(self, epoch: int) -> list[np.ndarray]:
-        rng = np.random.default_rng([self._seed, epoch])
-        order = rng.permutation(len(self._buckets))
-        # Cut after sorting, so a bucket's remainder joins the next one and only the last batch is short.
-        order = order[np.argsort(self._buckets[order], kind="stable")]
-        batches = np.split(order, range(self._batch_size, len(order), self._batch_size))
-        return [batches[number] for number in rng.permutation(len(batches))]
 
 
 class Batches:
@@ -49,7 +24,7 @@ class Batches:
     def __init__(
         self, store: Store, preprocessor: Preprocessor, batch_size: int, seed: int, share: range
     ) -> None:
-        self.schedule = Schedule(store.lengths, batch_size, seed)
+        self.schedule = Schedule(store.lengths, batch_size, seed, WIDTHS)
         self._store, self._preprocessor, self._seed, self._share = store, preprocessor, seed, share
         self._lesson = lesson_for(preprocessor)
 

@@ -8,10 +8,10 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Bool, Int
 
-from dge_jax.data.arrays import bucket
 from dge_jax.data.examples import Words
 from dge_jax.data.vocabulary import BOS, EOS, PAD, SLOTS, UNK, Vocabulary
 from dge_jax.decoding.beam import IMPOSSIBLE
+from paracore.training.schedule import bucket
 
 # What completing a required phrase is worth when beams are chosen: enough to keep a hypothesis
 # that writes it in its place, too little to make every beam write it first.

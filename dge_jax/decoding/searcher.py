@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
-from dge_jax.data.arrays import Batch, Inputs, bucket, length_of, to_batch
+from dge_jax.data.arrays import Batch, Inputs, length_of, to_batch
 from dge_jax.data.config import MAX_TOKENS
 from dge_jax.data.examples import Example, Words
 from dge_jax.data.vocabulary import BOS, EOS, PAD
@@ -27,6 +27,7 @@ from paracore.errors import UserError
 from paracore.pretrained.adapters import merged
 from paracore.settings import check_ranges, setting
 from paracore.training import parallel
+from paracore.training.schedule import bucket
 
 MAX_BEAM = 128
 _WIDTHS = (24, 64, MAX_TOKENS, 2 * MAX_TOKENS)

@@ -37,9 +37,11 @@ class AdaptedLinear(nnx.Module):
 
 
 def with_gains(frozen: Mapping[str, Any]) -> Params:
-    """Adds the gain that belongs to each kernel."""
+    """Adds the gain that belongs to each kernel, or to each of a stack of kernels."""
     gains = {
-        name.removesuffix("kernel") + "gain": np.float32(_GAIN * np.linalg.norm(kernel) / len(kernel) ** 0.5)
+        name.removesuffix("kernel") + "gain": _GAIN
+        * np.linalg.norm(kernel, axis=(-2, -1))
+        / kernel.shape[-2] ** 0.5
         for name, kernel in frozen.items()
         if name.endswith(".kernel")
     }
@@ -51,5 +53,5 @@ def merged(frozen: Mapping[str, Any], trained: Mapping[str, Any]) -> Params:
     weights = {**frozen, **trained}
     for layer in (name.removesuffix(".down") for name in trained if name.endswith(".down")):
         gain, down, up = (weights.pop(f"{layer}.{part}") for part in ("gain", "down", "up"))
-        weights[f"{layer}.kernel"] = weights[f"{layer}.kernel"] + (gain * up).T @ down.T
+        weights[f"{layer}.kernel"] = weights[f"{layer}.kernel"] + (down @ up).mT * gain[..., None, None]
     return {name: array for name, array in weights.items() if not name.endswith(".gain")}

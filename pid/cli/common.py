@@ -6,8 +6,11 @@ from typing import Any
 
 from absl import flags as absl_flags
 
+from paracore import runtime
 from paracore.errors import UserError
 from pid.evaluation import THRESHOLD
+from pid.identifier import Identifier
+from pid.models import ENTAILMENT, open_model
 
 
 def define_model_flags(flags: absl_flags.FlagValues) -> None:
@@ -18,6 +21,14 @@ def define_model_flags(flags: absl_flags.FlagValues) -> None:
         "threshold", THRESHOLD, "The least probability of a paraphrase.", flag_values=flags
     )
     absl_flags.DEFINE_enum("format", "text", ["text", "jsonl"], "The form of the output.", flag_values=flags)
+    absl_flags.DEFINE_bool("strict", False, "Let no fact be added or dropped.", flag_values=flags)
+    runtime.define_flags(flags)
+
+
+def load_identifier(flags: absl_flags.FlagValues) -> Identifier:
+    if open_model(flags.model).meta.get("family") == ENTAILMENT:
+        runtime.start(flags)
+    return Identifier.load(flags.model, strict=flags.strict)
 
 
 def two_sentences(arguments: Sequence[str]) -> tuple[str, str]:

@@ -11,8 +11,7 @@ from absl import flags as absl_flags
 
 from paracore.command import require
 from paracore.reader_flags import define_reader_flags, read_options
-from pid.cli.common import define_model_flags, print_record
-from pid.identifier import Identifier
+from pid.cli.common import define_model_flags, load_identifier, print_record
 from pid.labelled import read_labelled
 
 
@@ -24,7 +23,7 @@ def define_flags(flags: absl_flags.FlagValues) -> None:
 
 def run(flags: absl_flags.FlagValues) -> None:
     require(flags, "input")
-    identifier = Identifier.load(flags.model)
+    identifier = load_identifier(flags)
     scores = asdict(identifier.evaluate(*read_labelled(flags.input, read_options(flags)), flags.threshold))
     if flags.format == "jsonl":
         print_record(scores)

@@ -10,9 +10,8 @@ from dataclasses import asdict
 
 from absl import flags as absl_flags
 
-from pid.cli.common import define_model_flags, print_record, two_sentences, verdict
+from pid.cli.common import define_model_flags, load_identifier, print_record, two_sentences, verdict
 from pid.evaluation import check_threshold
-from pid.identifier import Identifier
 
 
 def define_flags(flags: absl_flags.FlagValues) -> None:
@@ -22,7 +21,7 @@ def define_flags(flags: absl_flags.FlagValues) -> None:
 
 def run(flags: absl_flags.FlagValues, arguments: list[str]) -> None:
     check_threshold(flags.threshold)
-    explanation = Identifier.load(flags.model).explain(*two_sentences(arguments))
+    explanation = load_identifier(flags).explain(*two_sentences(arguments))
     accepted = explanation.probability >= flags.threshold
     if flags.format == "jsonl":
         print_record(asdict(explanation) | {"paraphrase": accepted})

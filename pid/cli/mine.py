@@ -16,8 +16,7 @@ from paracore.command import require
 from paracore.errors import UserError
 from paracore.reader_flags import define_reader_flags, read_options
 from paracore.readers import ReadOptions, Sentence, read_sentences
-from pid.cli.common import define_model_flags, print_record, print_row
-from pid.identifier import Identifier
+from pid.cli.common import define_model_flags, load_identifier, print_record, print_row
 from pid.limits import is_too_long
 from pid.mining import NEIGHBOURS, Match
 
@@ -37,7 +36,7 @@ def run(flags: absl_flags.FlagValues) -> None:
     require(flags, "input")
     if flags.input == flags.against == "-":
         raise UserError("only one of --input and --against can be stdin")
-    identifier, options = Identifier.load(flags.model), read_options(flags)
+    identifier, options = load_identifier(flags), read_options(flags)
     first = _read(flags.input, options)
     second = None if flags.against is None else _read(flags.against, options)
     mined = identifier.mine(

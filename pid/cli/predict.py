@@ -16,9 +16,15 @@ from absl import flags as absl_flags
 from paracore.errors import UserError
 from paracore.reader_flags import define_reader_flags, read_options
 from paracore.readers import Pair, read_pairs
-from pid.cli.common import define_model_flags, print_record, print_row, two_sentences, verdict
+from pid.cli.common import (
+    define_model_flags,
+    load_identifier,
+    print_record,
+    print_row,
+    two_sentences,
+    verdict,
+)
 from pid.evaluation import check_threshold
-from pid.identifier import Identifier
 from pid.limits import checked_pairs, problem_of
 
 _LOG = logging.getLogger(__name__)
@@ -34,7 +40,7 @@ def define_flags(flags: absl_flags.FlagValues) -> None:
 def run(flags: absl_flags.FlagValues, arguments: list[str]) -> None:
     check_threshold(flags.threshold)
     pairs = _pairs(flags, arguments)
-    identifier = Identifier.load(flags.model)
+    identifier = load_identifier(flags)
     reasons: Counter[str | None] = Counter()
     while batch := list(itertools.islice(pairs, _BATCH)):
         problems = [pair.problem or problem_of(pair.a, pair.b) for pair in batch]

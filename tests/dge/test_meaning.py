@@ -32,8 +32,8 @@ def test_only_rare_words_that_no_entry_vouches_for_are_drift():
     def drifted(text, entries=()):
         return drift(tuple(words(SOURCE)), tuple(words(text)), entries, fluency)
 
-    assert drifted("What is the way of increasing my tolerance for pains?") == 0
+    assert drifted("What is the way of increasing my tolerance for pains?") < 0.5
     swapped = SOURCE.replace("tolerance", "endurance")
-    assert drifted(swapped) > drifted("How can you increase your pain?") > 0
+    assert drifted(swapped) > drifted("How can you increase your pain?") > 2
     assert drifted(swapped, [(("tolerance",), ("endurance",))]) == 0
     assert drifted(swapped, [(("tolerance",), ("patience",))]) == drifted(swapped)

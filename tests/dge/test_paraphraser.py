@@ -189,7 +189,7 @@ def test_the_command_keeps_each_lines_place_and_columns(tmp_path, capsys):
     (tmp_path / "terms.csv").write_text("Phrase;Paraphrase\nbill;invoice\n")
     (tmp_path / "in.txt").write_text("Pay a bill.\n\nPay it, now.\n")
     (tmp_path / "in.csv").write_text("intent,text\npay,Pay a bill.\n")
-    flags = ["paraphrase", "--change=none", "--n=1", f"--glossary={tmp_path}/terms.csv"]
+    flags = ["paraphrase", "--model=fast", "--change=none", "--n=1", f"--glossary={tmp_path}/terms.csv"]
     assert main([*flags, f"--input={tmp_path}/in.txt"]) == 0
     assert capsys.readouterr() == (
         "Pay an invoice.\n\nPay it, now.\n",
@@ -202,7 +202,7 @@ def test_the_command_keeps_each_lines_place_and_columns(tmp_path, capsys):
 
 
 def test_explain_draws_a_page_in_which_text_stays_text(tmp_path):
-    flags = ["explain", "--batch-size=2", "How can I buy a <script>x</script> car?", ""]
+    flags = ["explain", "--model=fast", "--batch-size=2", "How can I buy a <script>x</script> car?", ""]
     assert (
         main([*flags, f"--output={tmp_path}/page.html"])
         == main([*flags, f"--output={tmp_path}/map.png"])

@@ -8,12 +8,13 @@ from dge_jax.data.arrays import fitting_hints, length_of, to_batch
 from dge_jax.data.config import DataConfig
 from dge_jax.data.examples import Example, Hint, Tag
 from dge_jax.data.lessons import lesson_for
-from dge_jax.data.pipeline import Batches, Schedule
+from dge_jax.data.pipeline import WIDTHS, Batches
 from dge_jax.data.preprocessor import Preprocessor, fit_vocabulary
 from dge_jax.data.store import Store, write_store
 from dge_jax.data.usage import Usage
 from dge_jax.data.vocabulary import BOS, SLOTS, UNK, WordVocabulary
 from dge_jax.dictionary import Dictionary
+from paracore.training.schedule import Schedule
 
 SENTENCES = [text for pair in toy.pairs() for text in pair]
 
@@ -92,7 +93,7 @@ def test_entries_are_taken_whole_and_in_order_while_they_fit():
 
 def test_each_epoch_deals_every_example_once_in_a_new_order():
     lengths = np.random.default_rng(0).integers(2, 60, 203)
-    schedule = Schedule(lengths, batch_size=8, seed=0)
+    schedule = Schedule(lengths, batch_size=8, seed=0, widths=WIDTHS)
     dealt = [schedule[step] for step in range(2 * schedule.steps_per_epoch)]
     first, second = np.split(np.concatenate([rows for rows, _ in dealt]), 2)
     assert sorted(first) == sorted(second) == list(range(203)) and list(first) != list(second)

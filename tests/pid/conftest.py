@@ -69,9 +69,13 @@ def fast():
 
 @pytest.fixture
 def run(capsys):
-    """Runs the command, and gives its output; JSON lines come parsed. A failure gives its message."""
+    """Runs the command, and gives its output; JSON lines come parsed. A failure gives its message.
 
-    def run(*words, status=0):
+    A job that is given no model gets `fast`, which needs no download.
+    """
+
+    def run(job, *words, status=0):
+        words = [job, *([] if job in ("train", "embed") else ["--model=fast"]), *words]
         assert cli.main([str(word) for word in words]) == status, capsys.readouterr().err
         out, err = capsys.readouterr()
         if status:

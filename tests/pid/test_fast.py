@@ -88,7 +88,7 @@ def test_the_explanation_names_the_cause(fast):
 
 def test_it_needs_numpy_alone_and_no_wordnet():
     script = (
-        "import sys, pid; pid.Identifier.load().predict_proba([('A cat sat.', 'A kitten sat.')]);"
+        "import sys, pid; pid.Identifier.load('fast').predict_proba([('A cat sat.', 'A kitten sat.')]);"
         "print(*{'sklearn', 'gensim', 'nltk', 'scipy', 'sacrebleu', 'jax', 'tqdm'} & set(sys.modules))"
     )
     done = subprocess.run(

@@ -1,16 +1,13 @@
-"""Process-wide JAX settings, which a command may change and a library may not."""
+"""Process-wide settings, which a command may change and a library may not."""
 
 import ctypes
 import os
 import platform
 from pathlib import Path
 
-import jax
 from absl import flags as absl_flags
 
-from paracore.errors import UserError
 from paracore.pretrained.hub import FOLDER_VARIABLE
-from paracore.training import parallel
 
 # mallopt's parameters: never trim the heap, never map a block on its own, and keep one arena.
 _MALLOC_SETTINGS = {-1: 2**31 - 1, -4: 0, -8: 1}
@@ -24,8 +21,6 @@ def start(flags: absl_flags.FlagValues) -> None:
     _cache_compilations()
     if flags.trunks:
         os.environ[FOLDER_VARIABLE] = flags.trunks
-    if "hosts" in flags:
-        _join_hosts(flags)
 
 
 def keep_freed_memory() -> None:
@@ -37,6 +32,8 @@ def keep_freed_memory() -> None:
 
 def _cache_compilations() -> None:
     """Lets a second start skip XLA. JAX's own environment variables take precedence."""
+    import jax  # A job that may need no JAX still defines the flags.
+
     if not jax.config.values["jax_compilation_cache_dir"]:
         folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "dge-jax" / "compiled"
         try:
@@ -53,25 +50,3 @@ def define_flags(flags: absl_flags.FlagValues) -> None:
     absl_flags.DEFINE_string(
         "trunks", None, "A folder of pretrained trunks, to use in place of downloads.", flag_values=flags
     )
-
-
-def define_host_flags(flags: absl_flags.FlagValues) -> None:
-    absl_flags.DEFINE_string(
-        "hosts", None, "Join other hosts: auto (Slurm, TPU VMs), or COORDINATOR:PORT,I/N.", flag_values=flags
-    )
-
-
-def _join_hosts(flags: absl_flags.FlagValues) -> None:
-    if flags.hosts == "auto":
-        parallel.join_hosts(None, None, None)
-    elif flags.hosts:
-        coordinator, _, share = flags.hosts.rpartition(",")
-        index, count = parse_share("--hosts=COORDINATOR:PORT,I/N", share if coordinator else "")
-        parallel.join_hosts(coordinator, count, index)
-
-
-def parse_share(usage: str, text: str) -> tuple[int, int]:
-    index, _, count = text.partition("/")
-    if not (index.isdecimal() and count.isdecimal() and int(index) < int(count)):
-        raise UserError(f"write {usage}, with I from 0 to N-1")
-    return int(index), int(count)

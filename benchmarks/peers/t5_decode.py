@@ -1,0 +1,61 @@
+"""The peers' side of trunk_speed.py. Runs in the peers' environment.
+
+usage: t5_decode.py transformers|float32|int8 WORK.json; the last two are CTranslate2.
+"""
+
+import json
+import os
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from transformers import AutoTokenizer, T5ForConditionalGeneration
+
+MODEL = "google/flan-t5-small"
+Search = Callable[[list[str], int], list[list[int]]]
+
+
+def with_transformers(tokenizer: AutoTokenizer, beam: int) -> Search:
+    model = T5ForConditionalGeneration.from_pretrained(MODEL).eval()
+    return lambda texts, length: model.generate(
+        **tokenizer(texts, padding=True, return_tensors="pt"),
+        num_beams=beam,
+        min_new_tokens=length,
+        max_new_tokens=length,
+    )
+
+
+def with_ctranslate2(tokenizer: AutoTokenizer, beam: int, folder: str, kind: str) -> Search:
+    import ctranslate2
+
+    if not Path(folder).exists():
+        ctranslate2.converters.TransformersConverter(MODEL).convert(folder)
+    translator = ctranslate2.Translator(folder, compute_type=kind, intra_threads=len(os.sched_getaffinity(0)))
+
+    def search(texts: list[str], length: int) -> list[list[int]]:
+        pieces = [tokenizer.convert_ids_to_tokens(ids) for ids in tokenizer(texts).input_ids]
+        found = translator.translate_batch(
+            pieces, beam_size=beam, min_decoding_length=length, max_decoding_length=length
+        )
+        return [tokenizer.convert_tokens_to_ids(result.hypotheses[0]) for result in found]
+
+    return search
+
+
+if __name__ == "__main__":
+    peer, work = sys.argv[1], json.loads(Path(sys.argv[2]).read_text())
+    tokenizer, beam, size = AutoTokenizer.from_pretrained(MODEL), *work["options"].values()
+    if peer == "transformers":
+        search = with_transformers(tokenizer, beam)
+    else:
+        search = with_ctranslate2(tokenizer, beam, work["converted"], peer)
+    lengths, seconds = list(map(len, tokenizer(work["outputs"]).input_ids)), []
+    for _ in range(work["passes"]):
+        began = time.perf_counter()
+        for start in range(0, len(lengths), size):
+            length = round(statistics.mean(lengths[start : start + size]))
+            tokenizer.batch_decode(search(work["texts"][start : start + size], length))
+        seconds.append(time.perf_counter() - began)
+    print(json.dumps({"seconds": seconds}))

@@ -1,0 +1,74 @@
+"""Runs the cross-encoder on pairs, in both directions."""
+
+import functools
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import jax
+import numpy as np
+import tokenizers
+
+from paracore.blueprint import Blueprint, Params
+from paracore.pretrained.adapters import merged
+from paracore.pretrained.hub import Trunk
+from pid.entailment.checkpoint import DebertaSizes, frozen_weights
+from pid.entailment.deberta import Deberta, Tokens, Verdicts
+from pid.features.featurizer import TextPair, ordered
+
+TOKENIZER = "tokenizer.json"
+WIDTHS = (20, 26, 32, 40, 48, 56, 64, 76, 96, 128, 192, 256, 384, 512, 768, 1024)
+MAX_PIECES = WIDTHS[-1]
+_PAIRS_ON_AN_ACCELERATOR = 32
+_MARKER = re.compile(r"\[(?=[A-Z]{3,4}\])")
+
+
+class Encoder:
+    """A pair's padded shape depends on that pair alone, so its result does not depend on the others."""
+
+    def __init__(self, trunk: Trunk) -> None:
+        self.trunk, self.sizes = trunk, DebertaSizes.of(trunk)
+        self._tokenizer = tokenizers.Tokenizer.from_file(str(trunk.file(TOKENIZER))).compile()
+        self._first, self._separator = map(self._tokenizer.token_to_id, ("[CLS]", "[SEP]"))
+        self._vectors, self.frozen = frozen_weights(trunk, self.sizes)
+        plain = self.blueprint(rank=0)
+        self._run = jax.jit(lambda weights, tokens: plain.bind(weights)(tokens))
+        self._pairs_at_once = 1 if jax.default_backend() == "cpu" else _PAIRS_ON_AN_ACCELERATOR
+
+    def blueprint(self, rank: int) -> Blueprint[Deberta]:
+        return Blueprint(functools.partial(Deberta, self.sizes, rank))
+
+    def weights(self, trained: Params | None = None) -> Params:
+        """What `read` takes: the trunk with these adapters merged into it, or as it was published."""
+        return jax.device_put(merged(self.frozen, trained or {"head": np.zeros(self.sizes.width + 1, "f")}))
+
+    def both_ways(self, a: str, b: str) -> tuple[list[int], list[int]]:
+        first, second = ([*self._pieces(text), self._separator] for text in (a, b))
+        return [self._first, *first, *second], [self._first, *second, *first]
+
+    def _pieces(self, text: str) -> list[int]:
+        # The tokeniser takes no lone surrogate, and a "[SEP]" in a user's text must stay text.
+        plain = _MARKER.sub("[ ", text.encode(errors="replace").decode())
+        return list(self._tokenizer.encode(plain, add_special_tokens=False).ids)
+
+    def tokens(self, rows: Sequence[Sequence[int]], count: int, width: int) -> Tokens:
+        ids, real = np.zeros((count, width), np.int32), np.zeros((count, width), bool)
+        for number, row in enumerate(rows):
+            ids[number, : len(row)], real[number, : len(row)] = row, True
+        return Tokens(self._vectors[ids], real)
+
+    def read(self, weights: Params, pairs: Sequence[TextPair]) -> Verdicts:
+        """Arrays of [pairs, 2], the shorter sentence first and then second. NaN past `MAX_PIECES`."""
+        rows = [self.both_ways(*ordered(*pair)) for pair in pairs]
+        buckets = np.searchsorted(WIDTHS, [len(row) for row, _ in rows])
+        found: list[Any] = [np.full((len(rows), 2, *rest), np.nan) for rest in ((self.sizes.labels,), (), ())]
+        for bucket, width in enumerate(WIDTHS):
+            group = np.flatnonzero(buckets == bucket)
+            for start in range(0, len(group), self._pairs_at_once):
+                numbers = group[start : start + self._pairs_at_once]
+                tokens = self.tokens(
+                    [row for n in numbers for row in rows[n]], 2 * self._pairs_at_once, width
+                )
+                for whole, part in zip(found, jax.device_get(self._run(weights, tokens)), strict=True):
+                    whole[numbers] = part.reshape(-1, *whole.shape[1:])[: len(numbers)]
+        return Verdicts(*found)
