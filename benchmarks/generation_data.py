@@ -1,6 +1,6 @@
-"""Writes the training files of the bundled `default` generator, from $DGE_DATA and launch/pairs.
+"""Writes a mix of questions, statements and requests to train a generator on, from $DGE_DATA and launch/pairs.
 
-python benchmarks/generation_data.py --output default-data
+python benchmarks/generation_data.py --output mixed
 """
 
 import argparse

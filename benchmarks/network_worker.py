@@ -1,6 +1,6 @@
 """Our side of the training and decoding benchmarks, in a process of its own so that its memory can be read.
 
-usage: network_worker.py train|decode|pipeline|bundled WORK.json; prints the seconds of each pass.
+usage: network_worker.py train|decode|pipeline|texts WORK.json; prints the seconds of each pass.
 """
 
 import json
@@ -123,9 +123,9 @@ def pipeline(work: Work, report: Work) -> Callable[[], None]:
     return one_pass
 
 
-def bundled(work: Work, report: Work) -> Callable[[], None]:
-    """From text to text, with the bundled default."""
-    paraphraser = Paraphraser.load("default", **work["options"])
+def texts(work: Work, report: Work) -> Callable[[], None]:
+    """From text to text, with a stored model."""
+    paraphraser = Paraphraser.load(work["model"], **work["options"])
 
     def one_pass() -> None:
         results = paraphraser.paraphrase(work["texts"], n=1, raw=work["raw"])
@@ -143,7 +143,7 @@ def timed(action: Callable[[], object]) -> float:
 if __name__ == "__main__":
     runtime.keep_freed_memory()
     description, figures = json.loads(Path(sys.argv[2]).read_text()), {}
-    run = {"train": train, "decode": decode, "pipeline": pipeline, "bundled": bundled}[sys.argv[1]](
+    run = {"train": train, "decode": decode, "pipeline": pipeline, "texts": texts}[sys.argv[1]](
         description, figures
     )
     passes = [timed(run) for _ in range(description["passes"])]

@@ -66,7 +66,7 @@ def works(given: argparse.Namespace) -> dict[str, Callable[[], Row]]:
         "train_scaling": lambda: generation_scaling.training(data, dictionary()),
         "decode_scaling": lambda: generation_scaling.decoding(data),
         "dictionary_scaling": lambda: dictionary_speed.scaling(meteor(), questions, cache, repeats),
-        "t5_decode": lambda: trunk_speed.decode(questions, peers(), cache, repeats),
+        "t5_decode": lambda: trunk_speed.decode(given.t5, questions, peers(), cache, repeats),
         "start": lambda: generation_scaling.start(repeats),
     }
 
@@ -85,9 +85,12 @@ def main() -> None:
     parser.add_argument("--peer-python", type=Path, help="an environment that already holds the peers")
     parser.add_argument("--cache", type=Path, default=Path.home() / ".cache" / "dge-jax" / "benchmarks")
     parser.add_argument("--work", nargs="+", choices=TABLE + GROWTH + PRETRAINED, default=TABLE)
+    parser.add_argument("--t5", help="a trained model of the preset t5, for t5_decode")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--format", choices=["text", "jsonl"], default="text")
     given = parser.parse_args()
+    if "t5_decode" in given.work and not given.t5:
+        parser.error("t5_decode needs --t5")
     given.cache.mkdir(parents=True, exist_ok=True)
     available = works(given)
     for name in given.work:

@@ -1,4 +1,4 @@
-"""The default generator against flan-t5-small in transformers and CTranslate2. Run by speed.py."""
+"""A `t5` generator against flan-t5-small in transformers and CTranslate2. Run by speed.py."""
 
 import itertools
 import sys
@@ -11,17 +11,18 @@ from paracore.readers import read_pairs
 SENTENCES, BEAM, BATCH = 96, 5, 16
 
 
-def decode(questions: Path, peer_python: Path, cache: Path, repeats: int) -> Row:
+def decode(model: str, questions: Path, peer_python: Path, cache: Path, repeats: int) -> Row:
     """Sentences a second from text to text. In each batch the peers write as many tokens as we did."""
     texts = sorted((pair.a for pair in itertools.islice(read_pairs(questions), SENTENCES)), key=len)
     work = {
+        "model": model,
         "texts": texts,
         "passes": repeats + 1,
         "raw": True,
         "options": {"beam": BEAM, "batch_size": BATCH},
     }
     ours, exact, checked = (
-        measured_rate(sys.executable, OURS, "bundled", work | change, SENTENCES)
+        measured_rate(sys.executable, OURS, "texts", work | change, SENTENCES)
         for change in ({}, {"options": work["options"] | {"shortlist": 0}}, {"raw": False, "options": {}})
     )
     work |= {"outputs": ours["outputs"], "converted": str(cache / "flan-t5-small-ct2")}

@@ -3,7 +3,7 @@
 Trains an identifier on labelled pairs. A fifth of them choose the settings and calibrate it.
 
   pid train --train tickets.csv --workdir tickets-model
-  pid train --train tickets.csv --init default --workdir tickets-model
+  pid train --train tickets.csv --preset entailment --workdir tickets-model
   pid train --train msr_paraphrase_train.txt --preset word+phrase --embeddings vectors --workdir msrp-model
 """
 

@@ -10,6 +10,7 @@ import numpy as np
 import tokenizers
 
 from paracore.blueprint import Blueprint, Params
+from paracore.errors import UserError
 from paracore.pretrained.adapters import merged
 from paracore.pretrained.hub import Trunk
 from pid.entailment.checkpoint import DebertaSizes, frozen_weights
@@ -29,7 +30,10 @@ class Encoder:
     def __init__(self, trunk: Trunk) -> None:
         self.trunk, self.sizes = trunk, DebertaSizes.of(trunk)
         self._tokenizer = tokenizers.Tokenizer.from_file(str(trunk.file(TOKENIZER))).compile()
-        self._first, self._separator = map(self._tokenizer.token_to_id, ("[CLS]", "[SEP]"))
+        first, separator = map(self._tokenizer.token_to_id, ("[CLS]", "[SEP]"))
+        if first is None or separator is None:
+            raise UserError(f"{trunk.name}: its {TOKENIZER} lacks [CLS] or [SEP]")
+        self._first, self._separator = first, separator
         self._vectors, self.frozen = frozen_weights(trunk, self.sizes)
         plain = self.blueprint(rank=0)
         self._run = jax.jit(lambda weights, tokens: plain.bind(weights)(tokens))

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Self
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from pid.tfkld import Weight
 
 
 def features_folder(artifact: Artifact) -> Path | str:
-    """The bundled default holds no copy of the `fast` that stands beside it."""
+    """A model stored with no copy of its feature model uses the bundled `fast`."""
     return artifact.path / FEATURES if (artifact.path / FEATURES).is_dir() else "fast"
 
 
@@ -40,7 +40,7 @@ class StackedModel:
     stack: Sequence[float]
 
     @classmethod
-    def read(cls, artifact: Artifact) -> "StackedModel":
+    def read(cls, artifact: Artifact) -> Self:
         features = FeatureModel.read(open_model(features_folder(artifact)))
         encoder = Encoder(Trunk.read(artifact.path))
         return cls(encoder, load_params(artifact.path), features, artifact.meta["stack"])
@@ -84,5 +84,5 @@ class StrictModel(StackedModel):
         return np.asarray(self.encoder.read(self._weights, pairs).entailment).min(axis=1)
 
     @classmethod
-    def read(cls, artifact: Artifact) -> Any:
+    def read(cls, artifact: Artifact) -> Self:
         return replace(super().read(artifact), stack=(1.0, 0.0, 0.0))

@@ -48,7 +48,7 @@ def tune_and_store(pairs: Pairs, tuning: Tuning, workdir: PathLike) -> None:
     import_extra("tensorflow", "train")
     check_labels([example.label for example in pairs.train])
     initial, features = _starting_points(tuning)
-    refuse_overwriting(workdir, [*pairs.texts, features.path, initial and initial.path])
+    refuse_overwriting(workdir, [*pairs.texts, features.path, initial.path if initial else None])
     meta: dict[str, Any] = {}
     with write_artifact(workdir, KIND, VERSION, meta) as folder:
         encoder = Encoder(Trunk.read(initial.path) if initial else Trunk.record(tuning.trunk, TOKENIZER))

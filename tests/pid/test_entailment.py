@@ -144,7 +144,7 @@ def test_a_moved_trunk_is_found_by_flag_and_another_kind_is_refused(
     ("extra", "message"),
     [
         (["--steps=5"], "fast has no use for --steps"),
-        (["--init=default", "--k=3"], "entailment has no use for --k"),
+        (["--init=model", "--k=3"], "entailment has no use for --k"),
         (["--init=fast"], "no cross-encoder to start from"),
     ],
 )
