@@ -25,6 +25,14 @@ def test_a_stored_model_gives_the_output_that_it_gave(folder):
     assert (found.text, found.score) == (wanted["text"], pytest.approx(wanted["score"], abs=1e-4))
 
 
+def test_a_stored_model_on_a_trunk_gives_the_output_that_it_gave(monkeypatch):
+    monkeypatch.setenv("DGE_TRUNKS", str(STORED))
+    paraphraser = Paraphraser.load(STORED / "t5-generator-1", beam=1)
+    [result] = paraphraser.paraphrase(["How do I fix a car in Paris?"], n=1, raw=True)
+    [found] = result.paraphrases
+    assert (found.text, found.score) == ("How do I" + " repair" * 5, pytest.approx(-2.64215, abs=1e-4))
+
+
 def test_a_stored_workdir_resumes(tmp_path, capsys):
     shutil.copytree(STORED / "workdir-1", tmp_path / "run")
     assert (

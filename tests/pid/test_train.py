@@ -127,8 +127,12 @@ def test_faults_leave_the_old_model(run, toy_files, tmp_path, monkeypatch):
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
 
 
-@pytest.mark.parametrize(("name", "expected"), [("trees", [0.9594, 0.0316]), ("svm", [0.9864, 0.0211])])
-def test_the_stored_samples_still_open(wordnet, name, expected):
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [("trees", [0.9594, 0.0316]), ("svm", [0.9864, 0.0211]), ("entailment", [0.9426, 0.0679])],
+)
+def test_the_stored_samples_still_open(wordnet, monkeypatch, name, expected):
+    monkeypatch.setenv("DGE_TRUNKS", str(STORED))
     pairs = [
         ("we buy a car near the shop", f"we purchase a {thing} near the shop now")
         for thing in ("car", "kite")
