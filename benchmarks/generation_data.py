@@ -1,4 +1,4 @@
-"""Writes a mix of questions, statements and requests to train a generator on, from $DGE_DATA and launch/pairs.
+"""Writes a training mix of questions, statements and requests, from $DGE_DATA and launch/pairs.
 
 python benchmarks/generation_data.py --output mixed
 """
