@@ -17,7 +17,7 @@ _DIRECTIVE = re.compile(r"\[!\w+\]\Z|:::|!!!|\?\?\?\+? |\{%.*%\}\Z|\[\[?_?TOC_?\
 # These open a line of prose: a task's box, a footnote's label, a definition's colon, a bullet.
 _LEADING_MARK = re.compile(r"(?:\[[ xX]\]|\[\^[^\]\s]+\]:|[:•◦▪])[ \t]+")
 _ANCHOR = re.compile(r" \{[#:.][^{}]*\}\Z")
-_CELL = re.compile(r"(?:[^|\\]|\\.?)++")
+_CELL = re.compile(r"(?>(?:[^|\\]|\\.?)+)")
 _CONTAINER_MARKS = re.compile(r"[ \t>]*")
 
 

@@ -7,7 +7,7 @@ _MONTH = (
     r"|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)"
 )
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
-_DIGITS = r"\d++(?:[.,:/–'’\u202f-]\d++)*+"
+_DIGITS = r"\d++(?>(?:[.,:/–'’\u202f-]\d++)*)"
 _SCALE = "(?:hundred|thousand|million|billion|trillion|lakh|crore|dozen)s?"
 _COUNT = (
     "(?:zero|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
@@ -36,7 +36,7 @@ _FIGURES = {
         r"(?: (?:UTC|GMT|[A-Z]{1,3}T)\b)?"
     ),
     "version": (
-        r"\b(?:[vV]\d++(?:\.(?:\d++|x))*+|\d++\.(?:\d++\.\d++|(?:\d++\.)?x\b)(?:\.\d++)*+)"
+        r"\b(?:[vV]\d++(?>(?:\.(?:\d++|x))*)|\d++\.(?:\d++\.\d++|(?:\d++\.)?x\b)(?>(?:\.\d++)*))"
         r"(?:[-+]\w++(?:\.\d++)?)?"
     ),
     "amount": (
@@ -45,7 +45,7 @@ _FIGURES = {
         rf"(?: ?(?:[%€£¢]|\$(?!\w)|°[CF]?)|[ -]?(?i:{_UNIT})\b)"
     ),
     "number": (
-        rf"(?<!\w)(?:\+\d{{1,3}} )?\(\d{{3}}\) {_DIGITS}|(?<!\w)\+\d++(?: {_DIGITS})++"
+        rf"(?<!\w)(?:\+\d{{1,3}} )?\(\d{{3}}\) {_DIGITS}|(?<!\w)\+\d++(?>(?: {_DIGITS})+)"
         rf"|(?:(?<![\w.])[-−+#.~])?{_DIGITS}(?:\+| {_SCALE}\b)?|\b(?:{_SPELLED}|(?i:{_ORDINAL}))\b|[¼-¾⅐-⅞²³]"
     ),
 }

@@ -1,6 +1,7 @@
 """Patterns for text that is not prose: code, addresses, placeholders, markup and symbols.
 
 Every pattern starts only at the head of a run and is possessive or bounded, so a scan takes linear time.
+A repeated group is atomic instead, because Python before 3.11.5 matches possessive groups wrongly.
 """
 
 import re
@@ -18,7 +19,7 @@ class Span(NamedTuple):
 def _nested(opener: str, closer: str, outside: str, depth: int) -> str:
     pattern = rf"\{opener}{outside}*+\{closer}"
     for _ in range(depth - 1):
-        pattern = rf"\{opener}(?:{outside}++|{pattern})*+\{closer}"
+        pattern = rf"\{opener}(?>(?:{outside}++|{pattern})*)\{closer}"
     return pattern
 
 
@@ -28,7 +29,7 @@ _LINK_TEXT = _nested("[", "]", r"[^\[\]\n]", 2)
 _LINK_TARGET = rf"(?:{_ARGUMENTS}|\[[^\[\]\n]*+\])"
 # Punctuation belongs to an address only if more of the address follows it.
 _ADDRESS = r"""(?:[^\s<>"“”`()\[\].,;:!?'’*…]++|[.,;:!?'*]++(?=[\w/#%=&])|\([^\s()]*+\)|\[\w*+\])"""
-_SEGMENT = r"(?:[\w*~@%$+{}-]++|\.++(?=[\w/\\*]))++"
+_SEGMENT = r"(?>(?:[\w*~@%$+{}-]++|\.++(?=[\w/\\*]))+)"
 _DOMAINS = "com|org|net|edu|gov|io|dev|ai|app|info|co|uk|de|in|eu|ca|au|me|tv"
 _EXTENSIONS = (
     "txt|md|rst|pdf|docx?|xlsx?|pptx?|[ct]sv|jsonl?|ya?ml|toml|ini|cfg|conf|xml|html?|css|[jt]sx?|py|rb|go|"
@@ -44,23 +45,23 @@ _LITERALS = {
         r"<!--(?s:.){0,500}?-->|</?[A-Za-z][^<>\n]*+>|</?\d++/?>|&(?:[A-Za-z]\w{1,30}|#\w{1,7});"
         rf"|\[\^?\w{{1,3}}\](?![(\[])|\[\^[\w-]++\]|\]{_LINK_TARGET}|\\[^\w\s]"
     ),
-    "url": rf"(?<![\w+-])(?:[A-Za-z][A-Za-z\d+-]*+://|www\.|mailto:){_ADDRESS}++",
-    "email": r"(?<![\w.+%-])[\w.+%-]++@[\w-]++(?:\.[\w-]++)++",
-    "url_": rf"(?<![\w.-])(?:[\w-]++\.){{1,6}}(?:{_DOMAINS})(?![\w-]|\.\w)(?::\d++)?(?:/{_ADDRESS}*+)?",
+    "url": rf"(?<![\w+-])(?:[A-Za-z][A-Za-z\d+-]*+://|www\.|mailto:)(?>{_ADDRESS}+)",
+    "email": r"(?<![\w.+%-])[\w.+%-]++@[\w-]++(?>(?:\.[\w-]++)+)",
+    "url_": rf"(?<![\w.-])(?:[\w-]++\.){{1,6}}(?:{_DOMAINS})(?![\w-]|\.\w)(?::\d++)?(?:/(?>{_ADDRESS}*))?",
     "path": (
         r"(?<![\w/\\.~*@%$+{})\]-])(?:~|\.\.?|[A-Za-z]:)?"
-        rf"[/\\]{{1,2}}{_SEGMENT}(?:[/\\]{_SEGMENT})*+[/\\]?"
+        rf"[/\\]{{1,2}}{_SEGMENT}(?>(?:[/\\]{_SEGMENT})*)[/\\]?"
     ),
     "path_": (
-        r"(?<![\w/\\.*-])(?:(?:[\w.-]++[/\\])*+(?:[\w*-]*+\.){1,6}"
-        rf"(?:{_EXTENSIONS})(?![\w-]|\.\w)|(?:[\w.-]++/)++(?![\w{{]))"
+        r"(?<![\w/\\.*-])(?:(?>(?:[\w.-]++[/\\])*)(?:[\w*-]*+\.){1,6}"
+        rf"(?:{_EXTENSIONS})(?![\w-]|\.\w)|(?>(?:[\w.-]++/)+)(?![\w{{]))"
     ),
     "code_": (
-        r"(?<![\w-])--?[A-Za-z][\w-]*+(?:=(?:[^\s.,;!?)]++|[.,]\w)++)?|(?<![\w@#])[@#][A-Za-z_][\w-]*+"
-        rf"|(?<![\w.])(?<!::)[A-Za-z_]\w*+(?:(?:\.|::)[A-Za-z_]\w*+)*+(?!\(e?s\))"
+        r"(?<![\w-])--?[A-Za-z][\w-]*+(?:=(?>(?:[^\s.,;!?)]++|[.,]\w)+))?|(?<![\w@#])[@#][A-Za-z_][\w-]*+"
+        rf"|(?<![\w.])(?<!::)[A-Za-z_]\w*+(?>(?:(?:\.|::)[A-Za-z_]\w*+)*)(?!\(e?s\))"
         rf"{_ARGUMENTS}(?<![a-z ]{{12}}\))"
-        r"|(?<![\w.])[A-Za-z_]\w*+=[\w/-]++(?:\.\w++)*+|(?<![\w.])\.[A-Za-z]\w++"
-        r"|(?<![\w.])(?<!::)[A-Za-z_]\w++(?:(?:\.(?=[a-z_]\w)|::)\w++)++"
+        r"|(?<![\w.])[A-Za-z_]\w*+=[\w/-]++(?>(?:\.\w++)*)|(?<![\w.])\.[A-Za-z]\w++"
+        r"|(?<![\w.])(?<!::)[A-Za-z_]\w++(?>(?:(?:\.(?=[a-z_]\w)|::)\w++)+)"
         r"|(?<!\w)(?!_[^\W_]++(?:_(?!\w)|\ ))(?=[^\W_]*+_++[^\W_])\w++"
     ),
 }
@@ -78,7 +79,7 @@ def any_of(patterns: dict[str, str]) -> re.Pattern[str]:
 
 
 _LITERAL = any_of(_LITERALS)
-_OTHER = any_of({"markup": _WRAPPED, "symbol": rf"{_FOREIGN}++(?: {_FOREIGN}++)*+"})
+_OTHER = any_of({"markup": _WRAPPED, "symbol": rf"{_FOREIGN}++(?>(?: {_FOREIGN}++)*)"})
 
 
 def scan(pattern: re.Pattern[str], text: str) -> list[Span]:
