@@ -19,13 +19,13 @@ class Frozen(nnx.Variable):
 
 
 class Blueprint(Generic[Module]):
-    """`shapes` are those of the trained parameters, and `frozen_shapes` those of the others."""
+    """`shapes` are those of the trained parameters."""
 
     def __init__(self, build: Callable[[nnx.Rngs], Module]) -> None:
         self._build = lambda seed: build(nnx.Rngs(params=jax.random.key(seed)))
         self._graph, state = nnx.split(nnx.eval_shape(lambda: self._build(0)))
         self._paths = {_name(path): path for path in traverse_util.flatten_dict(nnx.to_pure_dict(state))}
-        self.shapes, self.frozen_shapes = map(_flatten, nnx.split_state(state, nnx.Param, Frozen))
+        self.shapes = _flatten(nnx.filter_state(state, nnx.Param))
 
     def initialize(self, seed: int) -> Params:
         # Not jitted as a whole, so that arrays of one shape share one compilation.

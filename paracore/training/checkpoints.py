@@ -3,7 +3,9 @@
 import contextlib
 import errno
 import os
+import signal
 import tempfile
+import threading
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -21,7 +23,7 @@ LATEST, BEST = "latest", "best"
 
 def save_checkpoint(path: PathLike, state: Any, meta: Mapping[str, Any]) -> None:
     """Replaces the checkpoint at `path` with a tree of NumPy arrays. One process calls this."""
-    with write_artifact(path, KIND, VERSION, meta) as folder, _plain_name(folder) as plain:
+    with _holding_ctrl_c(), write_artifact(path, KIND, VERSION, meta) as folder, _plain_name(folder) as plain:
         try:
             _checkpointer().save(plain / "state", _by_path(state))
         except ValueError as error:
@@ -35,7 +37,7 @@ def restore_checkpoint(path: PathLike, target: Any) -> tuple[Any, Artifact]:
     """Reads NumPy arrays in the structure of `target`, and the folder's record."""
     artifact = open_artifact(path, KIND, VERSION)
     wanted = _by_path(target)
-    with _plain_name(artifact.path) as plain:
+    with _holding_ctrl_c(), _plain_name(artifact.path) as plain:
         stored = _checkpointer().restore(plain / "state", wanted)
     return jax.tree.unflatten(jax.tree.structure(target), [stored[name] for name in wanted]), artifact
 
@@ -52,6 +54,22 @@ def _checkpointer() -> ocp.Checkpointer:
     alone = ocp.options.MultiprocessingOptions(primary_host=process, active_processes={process})
     handler = ocp.StandardCheckpointHandler(multiprocessing_options=alone)
     return ocp.Checkpointer(handler, multiprocessing_options=alone)
+
+
+@contextlib.contextmanager
+def _holding_ctrl_c() -> Iterator[None]:
+    """Delivers Ctrl-C after the block: Orbax's threads would go on using a folder that is being removed."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    pressed: list[int] = []
+    usual = signal.signal(signal.SIGINT, lambda number, _: pressed.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+        if pressed:
+            signal.raise_signal(signal.SIGINT)
 
 
 @contextlib.contextmanager
