@@ -12,11 +12,7 @@ def test_ctrl_c_during_a_save_arrives_once_the_checkpoint_is_whole(tmp_path, mon
     monkeypatch.setattr(
         ocp.Checkpointer, "save", lambda *given: signal.raise_signal(signal.SIGINT) or save(*given)
     )
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            save_checkpoint(tmp_path / "latest", state, {})
-    finally:
-        signal.signal(signal.SIGINT, before)
+    with pytest.raises(KeyboardInterrupt):
+        save_checkpoint(tmp_path / "latest", state, {})
     restored, _ = restore_checkpoint(tmp_path / "latest", {"weights": np.zeros(3)})
     np.testing.assert_array_equal(restored["weights"], state["weights"])
