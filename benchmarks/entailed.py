@@ -8,11 +8,11 @@ is no copy is taken. No glossary is given, and an abstention counts as a copy.
 
 import argparse
 import json
-import tempfile
 from pathlib import Path
 from typing import Any
 
-from processes import measure
+from fixed_sentences import sentence_texts
+from processes import measure_job
 
 from dge_jax import Paraphraser
 from dge_jax.editing.promises import copy_key
@@ -23,10 +23,7 @@ HERE = Path(__file__).parent
 
 
 def ask_peer(python: Path, job: str, rows: list) -> list:
-    with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
-        json.dump(rows, file)
-        file.flush()
-        return measure(python, HERE / "peers" / "judge.py", job, file.name).report["results"]
+    return measure_job(python, HERE / "peers" / "judge.py", job, rows).report["results"]
 
 
 def top_results(system: str, texts: list[str], python: Path) -> list[str]:
@@ -64,8 +61,7 @@ def main() -> None:
     parser.add_argument("--systems", nargs="+", default=["default", "prompted"])
     parser.add_argument("--show", action="store_true", help="print each sentence's top result")
     given = parser.parse_args()
-    file = HERE / "sentences" / ("held_out.jsonl" if given.split == "test" else "tuning.jsonl")
-    texts = [json.loads(line)["text"] for line in file.read_text(encoding="utf-8").splitlines()]
+    texts = sentence_texts(given.split)
     for system in given.systems:
         outputs = top_results(system, texts, given.peer_python)
         row, passed = scores(texts, outputs, given.peer_python)

@@ -10,6 +10,7 @@ import random
 from collections.abc import Iterable
 from pathlib import Path
 
+from fixed_sentences import sentence_texts
 from identification_data import data_folder, write_lines
 from scipy.cluster.hierarchy import DisjointSet
 
@@ -49,8 +50,7 @@ def one_of_each_cluster(pairs: list[TextPair], draw: random.Random) -> list[Text
 
 def written_pairs() -> list[TextPair]:
     """The model-written pairs, less any that shares half its words with a sentence kept for scoring."""
-    lines = (HERE / "sentences/held_out.jsonl").read_text(encoding="utf-8").splitlines()
-    held_out = [set(words(json.loads(line)["text"])) for line in lines]
+    held_out = [set(words(text)) for text in sentence_texts("test")]
 
     def is_new(text: str) -> bool:
         own = set(words(text))

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from processes import measure
+from processes import measure_job
 
 from dge_jax.data.pipeline import WIDTHS
 from dge_jax.data.vocabulary import EOS, WordVocabulary
@@ -113,10 +113,7 @@ def _quora(data: Path, repeats: int) -> tuple[Row, list[list[list[int]]]]:
 
 def measured_rate(python: str | Path, script: Path, job: str, work: Row, items: int) -> Row:
     """The first pass compiles and warms up; the rate is the median of the others."""
-    with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
-        json.dump(work, file)
-        file.flush()
-        run = measure(python, script, job, file.name)
+    run = measure_job(python, script, job, work)
     first, *rest = run.report["seconds"]
     usual = statistics.median(rest)
     return run.report | {"rate": items / usual, "compile_s": max(0.0, first - usual), "peak_mb": run.peak_mb}

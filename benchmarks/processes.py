@@ -36,6 +36,14 @@ def measure(*command: Any) -> Run:
         return Run(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), output.read())
 
 
+def measure_job(python: str | Path, script: Path, job: str, work: Any) -> Run:
+    """Runs `script JOB WORK.json`."""
+    with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
+        json.dump(work, file)
+        file.flush()
+        return measure(python, script, job, file.name)
+
+
 def environment(folder: Path, *installs: Sequence[str]) -> Path:
     """The Python of a virtual environment, made by these pip installs unless it is already there."""
     python, finished = folder / "bin" / "python", folder / "installed"

@@ -13,6 +13,8 @@ import random
 from pathlib import Path
 from typing import Any
 
+from fixed_sentences import sentence_rows
+
 from dge_jax import Paraphraser
 from dge_jax.data.examples import Example, Hint, Tag, find
 from dge_jax.data.preprocessor import Preprocessor
@@ -76,9 +78,8 @@ def marked_entries(model: str, data: Path, split: str) -> dict[str, Any]:
 
 
 def own_sentences(model: str, split: str, show: bool) -> dict[str, Any]:
-    file = Path(__file__).parent / "sentences" / ("held_out.jsonl" if split == "test" else "tuning.jsonl")
     paraphraser, counts = Paraphraser.load(model), collections.Counter[str]()
-    for row in map(json.loads, file.read_text().splitlines()):
+    for row in sentence_rows(split):
         glossary = dict(row["glossary"] or {})
         [result] = paraphraser.paraphrase([row["text"]], glossary=glossary)
         group = "glossary" if glossary else row["kind"]

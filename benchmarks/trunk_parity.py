@@ -11,6 +11,7 @@ from pathlib import Path
 
 import jax
 import numpy as np
+from fixed_sentences import sentence_texts
 from processes import measure
 
 from dge_jax.data.arrays import Batch, to_batch
@@ -44,7 +45,7 @@ def our_logits(generator: Generator, batch: Batch, previous: np.ndarray) -> np.n
 
 
 def t5_gap(trunk: str, peer_python: Path) -> float:
-    texts = tuning_sentences()
+    texts = sentence_texts("dev")
     data, vocabulary = DataConfig(trunk=trunk, entries=0), TrunkVocabulary.fit(trunk, texts)
     preprocessor = Preprocessor(data, vocabulary, Usage.fit([]), None)
     # Several sentences a side, to reach the position buckets of far tokens.
@@ -67,17 +68,12 @@ def t5_gap(trunk: str, peer_python: Path) -> float:
 
 def deberta_gap(trunk: str, peer_python: Path) -> float:
     """From raw text, so the tokeniser is compared too. The longest pairs reach the buckets of far tokens."""
-    texts, encoder = tuning_sentences(), Encoder(Trunk.record(trunk, TOKENIZER))
+    texts, encoder = sentence_texts("dev"), Encoder(Trunk.record(trunk, TOKENIZER))
     pairs = [
         ordered(" ".join(texts[:count]), " ".join(texts[1 : count + 1])) for count in (1, 2, 3, 5, 8, 14)
     ]
     ours = encoder.read(encoder.weights(), pairs).logits[:, 0]
     return float(np.abs(ours - peer_logits(peer_python, "deberta", encoder.trunk, pairs)).max())
-
-
-def tuning_sentences() -> list[str]:
-    lines = (HERE / "sentences" / "tuning.jsonl").read_text(encoding="utf-8").splitlines()
-    return [json.loads(line)["text"] for line in lines]
 
 
 def peer_logits(python: Path, kind: str, trunk: Trunk, rows: list) -> list[np.ndarray]:
