@@ -46,8 +46,11 @@ class Inputs(NamedTuple):
 
 
 class Batch(NamedTuple):
+    """In training, `step` holds the update's number in each row."""
+
     inputs: Inputs
     target: Int[np.ndarray, "batch target"]
+    step: Int[np.ndarray, " batch"] | None = None
 
 
 def length_of(words: Sequence[str], vocabulary: Vocabulary) -> int:

@@ -100,13 +100,17 @@ def _rewrite(source: Words, target: Words, rng: random.Random) -> Example:
     """A real pair, tagged with how much it changes; some of its own replacements may be marked."""
     matcher = difflib.SequenceMatcher(None, source, target, autojunk=False)
     tag = next(tag for least, tag in _TAGS_BY_OVERLAP if matcher.ratio() >= least)
-    marks = []
-    if rng.random() < _MARKED_PAIR_SHARE:
-        marks = [
-            Hint(source[start:end], target[first:last], start, marked=True)
-            for kind, start, end, first, last in matcher.get_opcodes()
-            if kind == "replace"
-            and max(end - start, last - first) <= _LONGEST_MARK
-            and not set(source[start:end] + target[first:last]) & set(SLOTS)
-        ]
+    marks = replacements(source, target) if rng.random() < _MARKED_PAIR_SHARE else []
     return Example(source, tuple(rng.sample(marks, min(len(marks), rng.randint(1, 2)))), tag, target)
+
+
+def replacements(source: Words, target: Words) -> list[Hint]:
+    """The short phrases that `target` has in place of the source's, as marked entries."""
+    matcher = difflib.SequenceMatcher(None, source, target, autojunk=False)
+    return [
+        Hint(source[start:end], target[first:last], start, marked=True)
+        for kind, start, end, first, last in matcher.get_opcodes()
+        if kind == "replace"
+        and max(end - start, last - first) <= _LONGEST_MARK
+        and not set(source[start:end] + target[first:last]) & set(SLOTS)
+    ]

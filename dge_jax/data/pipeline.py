@@ -5,6 +5,7 @@ import random
 from collections.abc import Iterator
 
 import jax
+import numpy as np
 
 from dge_jax.data.arrays import Batch, to_batch
 from dge_jax.data.lessons import lesson_for
@@ -34,10 +35,9 @@ class Batches:
             self._lesson(*self._store[row], width, random.Random(f"{self._seed} {step} {row}"))
             for row in rows[self._share.start : self._share.stop].tolist()
         ]
-        preprocessor = self._preprocessor
-        return to_batch(
-            examples, preprocessor.vocabulary, preprocessor.config, len(self._share), (width, width)
-        )
+        preprocessor, size = self._preprocessor, len(self._share)
+        batch = to_batch(examples, preprocessor.vocabulary, preprocessor.config, size, (width, width))
+        return batch._replace(step=np.full(size, step, np.int32))
 
     @contextlib.contextmanager
     def stream(self, steps: range) -> Iterator[Iterator[Batch]]:

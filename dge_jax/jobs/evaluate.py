@@ -86,7 +86,7 @@ def evaluate(
     outputs["copy"] = _Output([pair.a for pair in pairs])
     texts = itertools.chain(*(output.texts for output in outputs.values()), *(p.references for p in pairs))
     wordnet = _load_wordnet(config.wordnet)
-    table, table_name = _load_table(config, texts)
+    table, table_name = load_table(config, texts)
     scored = {
         name: _statistics(output.texts, pairs, config, wordnet, table) for name, output in outputs.items()
     }
@@ -222,7 +222,7 @@ def _load_wordnet(path: str | None) -> WordNet | None:
         return None
 
 
-def _load_table(config: ScoringConfig, texts: Iterable[str]) -> tuple[PhraseTable | None, str]:
+def load_table(config: ScoringConfig, texts: Iterable[str]) -> tuple[PhraseTable | None, str]:
     """The table and its name for the signature. Of a raw file, only what the texts can use is kept."""
     path = config.meteor_table or os.environ.get("DGE_METEOR_TABLE")
     if not path:

@@ -7,6 +7,7 @@ from typing import Any
 
 from dge_jax.data.config import DataConfig
 from dge_jax.model.config import ModelConfig
+from paracore.errors import UserError
 from paracore.training.config import LoopConfig
 
 
@@ -15,6 +16,10 @@ class Preset:
     model: ModelConfig
     data: DataConfig
     loop: LoopConfig
+
+    def __post_init__(self) -> None:
+        if self.model.latent_size and self.data.trunk:
+            raise UserError("--latent-size is for the LSTM, so it takes no --trunk")
 
     def changed(self, settings: Mapping[str, Any]) -> "Preset":
         def apply(config: Any) -> Any:
@@ -46,11 +51,13 @@ PRESETS = {
     "small": _SMALL,
     "seq2seq": _SEQ2SEQ,
     "residual": _SEQ2SEQ.changed({"layers": 2, "residual": True}),
+    "vae-svg": _SEQ2SEQ.changed({"latent_size": 128}),
+    "vae-svg-eq": _SEQ2SEQ.changed({"latent_size": 128, "shared_encoder": True}),
     "editor": _SMALL.changed(
         {"steering": True, "entry_tokens": 24, "learning_rate": 3e-3, "targets_per_source": 2}
     ),
     "t5": Preset(
-        ModelConfig(dropout=0),
+        ModelConfig(dropout=0, strict=True),
         DataConfig(
             trunk="google/flan-t5-small", steering=True, entries=6, entry_tokens=16, targets_per_source=1
         ),

@@ -10,20 +10,20 @@ from dge_jax.model.lstm_network import LstmNetwork
 from dge_jax.model.network import Network
 from dge_jax.model.t5_network import T5Network
 from dge_jax.model.t5_weights import T5Sizes
+from dge_jax.model.variational import VariationalNetwork
 from paracore.blueprint import Blueprint, Params
 
 
 class NetworkBlueprint(Blueprint[Network]):
     def __init__(self, config: ModelConfig, data: DataConfig, vocab: int, t5: T5Sizes | None = None) -> None:
+        lstm = VariationalNetwork if config.latent_size else LstmNetwork
         super().__init__(
-            lambda rngs: (
-                T5Network(config, data, vocab, t5, rngs) if t5 else LstmNetwork(config, data, vocab, rngs)
-            )
+            lambda rngs: T5Network(config, data, vocab, t5, rngs) if t5 else lstm(config, data, vocab, rngs)
         )
 
     def loss(
         self, params: Params, batch: Batch, keys: jax.Array | None = None
     ) -> tuple[jax.Array, jax.Array]:
-        """Equation 11 summed over a batch, and its number of target tokens."""
+        """The loss summed over a batch, and its number of target tokens."""
         tokens = jax.numpy.sum(batch.target != PAD, dtype="float32")
-        return -self.bind(params)(batch, keys).log_probs.sum(), tokens
+        return self.bind(params).loss(batch, keys), tokens

@@ -17,6 +17,12 @@ class ModelConfig:
     narrow_output: bool = setting(True, "Project to the embedding's width, and reuse it as the output layer.")
     adapter_rank: int = setting(8, "Rank of the adapters on a pretrained trunk.", 0, 512)
     dropout: float = setting(0.1, "Dropout rate.", 0, 0.9)
+    latent_size: int = setting(0, "Width of a variational network's latent vector; 0 for none.", 0)
+    shared_encoder: bool = setting(
+        False, "The latent's posterior reads the source with the decoder's encoder."
+    )
+    kl_steps: int = setting(4000, "Updates over which the weight of the latent's KL term rises to 1.", 1)
+    strict: bool = setting(False, "Check the model's paraphrases for entailment both ways.")
 
     def __post_init__(self) -> None:
         check_ranges(self)

@@ -9,14 +9,16 @@ from dge_jax.model.dropout import Dropout
 from dge_jax.model.lstm import Lstm, LstmState
 
 
-class LstmTrunk(nnx.Module):
+def _input_widths(config: ModelConfig) -> list[int]:
+    return [config.embedding_size] + [config.hidden_size] * (config.layers - 1)
+
+
+class LstmEncoder(nnx.Module):
     def __init__(self, config: ModelConfig, rngs: nnx.Rngs) -> None:
-        size = config.hidden_size
-        widths = [config.embedding_size] + [size] * (config.layers - 1)
+        size, widths = config.hidden_size, _input_widths(config)
         self.residual = config.residual
         self.forward = nnx.List([Lstm(width, size // 2, rngs) for width in widths])
         self.backward = nnx.List([Lstm(width, size // 2, rngs) for width in widths])
-        self.decoder = nnx.List([Lstm(width, size, rngs) for width in widths])
 
     def encode(
         self,
@@ -34,6 +36,15 @@ class LstmTrunk(nnx.Module):
             finals.append(jnp.concatenate([ahead[last, rows], behind[0]], axis=-1))
             states = self._join(layer, states, jnp.concatenate([ahead, behind], axis=-1).swapaxes(0, 1))
         return states, jnp.stack(finals, axis=1)
+
+    def _join(self, layer: int, inputs: Array, outputs: Array) -> Array:
+        return inputs + outputs if self.residual and layer else outputs
+
+
+class LstmTrunk(LstmEncoder):
+    def __init__(self, config: ModelConfig, rngs: nnx.Rngs) -> None:
+        super().__init__(config, rngs)
+        self.decoder = nnx.List([Lstm(width, config.hidden_size, rngs) for width in _input_widths(config)])
 
     def decode(
         self,
@@ -59,6 +70,3 @@ class LstmTrunk(nnx.Module):
             updated.append(lstm.step(states, state))
             states = self._join(layer, states, updated[-1].hidden)
         return states, updated
-
-    def _join(self, layer: int, inputs: Array, outputs: Array) -> Array:
-        return inputs + outputs if self.residual and layer else outputs

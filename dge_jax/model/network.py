@@ -76,9 +76,16 @@ class Network(nnx.Module):
         self.pointer = Pointer(hidden, embed, attention, spread, rngs) if data.steering else None
 
     def __call__(self, batch: Batch, keys: Array | None = None) -> Scored:
-        """Teacher forcing; equation 11 is minus the sum. `keys`, one a row, turn dropout on."""
+        """Teacher forcing. `keys`, one a row, turn dropout on."""
         dropout = Dropout(self.config.dropout, keys)
-        memory, target = self.read(batch.inputs, dropout), jnp.asarray(batch.target)
+        return self.force(batch, self.read(batch.inputs, dropout), dropout)
+
+    def loss(self, batch: Batch, keys: Array | None) -> Array:
+        """Equation 11, summed over the batch."""
+        return -self(batch, keys).log_probs.sum()
+
+    def force(self, batch: Batch, memory: Memory, dropout: Dropout) -> Scored:
+        target = jnp.asarray(batch.target)
         previous = jnp.pad(target[:, :-1], ((0, 0), (1, 0)), constant_values=BOS)
         embedded = self.embed(previous) + memory.tag
         hidden = self.decode(embedded, memory, dropout)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import toy
 from scipy.special import expit, log_softmax, softmax
+from scipy.stats import norm
 
 from dge_jax.data.arrays import to_batch
 from dge_jax.data.config import DataConfig
@@ -22,6 +23,11 @@ NETWORKS = {
     "small": (ModelConfig(**SIZES), DataConfig(**ENTRIES)),
     "residual": (ModelConfig(**SIZES, layers=2, residual=True, wide_readout=False), DataConfig(entries=0)),
     "editor": (ModelConfig(**SIZES), DataConfig(**ENTRIES, steering=True)),
+    "vae-svg": (ModelConfig(**SIZES, latent_size=3, kl_steps=8, dropout=0), DataConfig(entries=0)),
+    "vae-svg-eq": (
+        ModelConfig(**SIZES, latent_size=3, kl_steps=8, shared_encoder=True),
+        DataConfig(entries=0),
+    ),
 }
 EXAMPLES = [
     Example(
@@ -60,10 +66,10 @@ def head(p, name, hidden, phrases):
     return softmax(scores) @ vectors  # 6, 8
 
 
-def log_likelihood(p, config, data, example):
+def log_likelihood(p, config, data, example, added=0):
     table = p["embedding"] * config.embedding_size**0.5
     target = [*VOCABULARY.encode(example.target), EOS]
-    states, decoded = table[[*VOCABULARY.encode(example.source), EOS]], table[[BOS, *target[:-1]]]
+    states, decoded = table[[*VOCABULARY.encode(example.source), EOS]], table[[BOS, *target[:-1]]] + added
     previous, zeros = decoded, np.zeros(config.hidden_size // 2)
     for layer in range(config.layers):
         ahead = run_lstm(p, f"trunk.forward.{layer}", states, zeros)
@@ -108,6 +114,46 @@ def test_hand_written_gradients_match_finite_differences_of_the_equations():
         assert np.sum(gradients[name] * direction) == pytest.approx(
             (higher - lower) / 2e-6, rel=2e-3, abs=2e-5
         ), name
+
+
+def posterior(p, config, example):
+    """The latent's mean and standard deviation."""
+    table, zeros = p["embedding"] * config.embedding_size**0.5, np.zeros(config.hidden_size // 2)
+    source, target = (table[[*VOCABULARY.encode(words), EOS]] for words in (example.source, example.target))
+    encoder = "trunk" if config.shared_encoder else "original"
+    ahead = run_lstm(p, f"{encoder}.forward.0", source, zeros)[-1]
+    behind = run_lstm(p, f"{encoder}.backward.0", source[::-1], zeros)[-1]
+    last = run_lstm(p, "paraphrase", target, np.concatenate([ahead, behind]))[-1]
+    mean, log_variance = np.split(last @ p["gaussian.kernel"] + p["gaussian.bias"], 2)
+    return mean, np.exp(log_variance / 2)
+
+
+@pytest.mark.parametrize("name", ["vae-svg", "vae-svg-eq"])
+def test_a_variational_loss_is_the_annealed_lower_bound(name):
+    config, data = NETWORKS[name]
+    blueprint, params = toy.random_network(config, data, len(VOCABULARY))
+    likelihood = divergence = 0
+    for example in EXAMPLES:
+        mean, deviation = posterior(params, config, example)
+        likelihood += log_likelihood(params, config, data, example, mean @ params["spread.kernel"])
+        for own in map(norm, mean, deviation):
+            divergence += own.expect(lambda z, own=own: own.logpdf(z) - norm.logpdf(z))
+    loss = jax.jit(blueprint.loss)
+    for step, weight in ((1, 0.25), (100, 1)):
+        batch = batch_of(data, rows=3, width=9)._replace(step=np.full(3, step))
+        assert loss(params, batch)[0] == pytest.approx(weight * divergence - likelihood, rel=1e-4)
+
+
+def test_training_samples_the_latent_and_inference_seeds_it_by_the_sentence():
+    config, data = NETWORKS["vae-svg"]
+    blueprint, params = toy.random_network(config, data, len(VOCABULARY))
+    loss = jax.jit(lambda p, seed: blueprint.loss(p, batch_of(data), jax.random.split(seed, 2))[0])
+    assert loss(params, jax.random.key(0)) != loss(params, jax.random.key(1))
+    latents = jax.jit(lambda p, batch: blueprint.bind(p).read(batch.inputs, Dropout()).tag)
+    first = latents(params, batch_of(data))
+    wider = latents(params, to_batch(EXAMPLES[::-1], VOCABULARY, data, 2, (12, 12)))
+    np.testing.assert_allclose(first, wider[::-1], atol=1e-6)
+    assert not np.allclose(first[0], first[1])
 
 
 def stepped(blueprint, params, batch, shortlist=0):
