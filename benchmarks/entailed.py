@@ -15,7 +15,9 @@ from fixed_sentences import sentence_texts
 from processes import measure_job
 
 from dge_jax import Paraphraser
+from dge_jax.data.usage import Usage
 from dge_jax.editing.promises import copy_key
+from dge_jax.model.generator import model_folder
 from paracore.metrics.bleu import generation_scores
 from paracore.text.protected import protected_spans
 
@@ -42,7 +44,12 @@ def top_results(system: str, texts: list[str], python: Path) -> list[str]:
 def scores(texts: list[str], outputs: list[str], python: Path) -> tuple[dict[str, Any], set[str]]:
     """Percentages of all sentences, each within the one before; and the sentences that pass."""
     changed = [(text, output) for text, output in zip(texts, outputs, strict=True) if text != output]
-    kept = [(a, b) for a, b in changed if all(a[span.start : span.end] in b for span in protected_spans(a))]
+    is_common = Usage.load(model_folder("fast")).common.__contains__
+    kept = [
+        (a, b)
+        for a, b in changed
+        if all(a[span.start : span.end] in b for span in protected_spans(a, is_common))
+    ]
     verdicts = ask_peer(python, "judge", [way for pair in kept for way in (pair, pair[::-1])])
     passed = [text for number, (text, _) in enumerate(kept) if all(verdicts[2 * number : 2 * number + 2])]
     shares = {"changed": changed, "and_kept": kept, "and_entailed": passed}

@@ -17,7 +17,7 @@ from pid.labelled import read_labelled
 
 QUORA = "quora/quora_duplicate_questions.tsv.gz"
 BIMPM_OPTIONS = ReadOptions(header=False, quoting="none", columns=("2", "3", "1"))
-_QUORA_PAIRS, _TUNING_PAIRS, _STACKING_PAIRS = 120_000, 19_000, 1_200
+_QUORA_PAIRS, _TUNING_PAIRS, _STACKING_PAIRS = 120_000, 26_000, 1_200
 _LONGEST_NEWS_SENTENCE = 22
 
 

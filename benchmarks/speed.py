@@ -85,12 +85,10 @@ def main() -> None:
     parser.add_argument("--peer-python", type=Path, help="an environment that already holds the peers")
     parser.add_argument("--cache", type=Path, default=Path.home() / ".cache" / "dge-jax" / "benchmarks")
     parser.add_argument("--work", nargs="+", choices=TABLE + GROWTH + PRETRAINED, default=TABLE)
-    parser.add_argument("--t5", help="a trained model of the preset t5, for t5_decode")
+    parser.add_argument("--t5", default="default", help="the model for t5_decode")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--format", choices=["text", "jsonl"], default="text")
     given = parser.parse_args()
-    if "t5_decode" in given.work and not given.t5:
-        parser.error("t5_decode needs --t5")
     given.cache.mkdir(parents=True, exist_ok=True)
     available = works(given)
     for name in given.work:

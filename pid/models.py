@@ -63,5 +63,5 @@ def load_model(model: PathLike, strict: bool = False) -> Model:
             f"{model}: this release reads no identifier of the family {family!r}; upgrade dge-jax"
         )
     if strict:
-        raise UserError(f"{model}: has no cross-encoder, which --strict needs; train --preset={ENTAILMENT}")
+        raise UserError(f"{model}: has no cross-encoder, which --strict needs; use --model=default")
     return FeatureModel.read(artifact)

@@ -11,6 +11,8 @@ os.environ.setdefault("JAX_NUM_CPU_DEVICES", "4")
 os.environ.setdefault("XLA_FLAGS", "--xla_backend_optimization_level=0")
 # Two workers share the cores, and OpenMP's threads spin while they wait for one.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# Downloaded trunks stay in their usual place when the tests move the other caches.
+os.environ.setdefault("HF_HOME", f"{os.environ.get('XDG_CACHE_HOME') or Path.home() / '.cache'}/huggingface")
 
 
 def pytest_collection_modifyitems(items):
@@ -31,6 +33,23 @@ def real_data():
     if not folder:
         pytest.skip("DGE_DATA is not set")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def trunks():
+    """The default models' trunks. Offline and without a copy, their tests are skipped, except in CI."""
+    from paracore.errors import UserError
+    from paracore.pretrained.hub import Trunk
+
+    try:
+        for package in ("dge_jax", "pid"):
+            trunk = Trunk.read(Path(__file__).parents[1] / package / "bundled" / "default")
+            for name in trunk.checksums:
+                trunk.file(name)
+    except UserError as error:
+        if os.environ.get("CI") or "cannot download" not in str(error):
+            raise
+        pytest.skip(str(error))
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -44,7 +44,9 @@ def define_flags(flags: absl_flags.FlagValues) -> None:
     )
     absl_flags.DEFINE_string("workdir", None, "Folder for checkpoints and curves.", flag_values=flags)
     absl_flags.DEFINE_enum("preset", "small", list(PRESETS), "The network and its recipe.", flag_values=flags)
-    absl_flags.DEFINE_string("init", None, "Fine-tune this model: fast, or a folder.", flag_values=flags)
+    absl_flags.DEFINE_string(
+        "init", None, "Fine-tune this model: default, fast or a folder.", flag_values=flags
+    )
     absl_flags.DEFINE_multi_string("text", [], "Running text for substitution examples.", flag_values=flags)
     absl_flags.DEFINE_integer(
         "text_sentences", Sources.text_sentences, "Sentences taken from each --text.", 1, flag_values=flags
@@ -62,6 +64,8 @@ def run(flags: absl_flags.FlagValues) -> None:
     hosts.join(flags)
     preset, initial = PRESETS[flags.preset], load_generator(flags.init) if flags.init else None
     if initial:
+        if initial.preprocessor.config.trunk and not flags["preset"].present:
+            preset = PRESETS["t5"]
         preset = Preset(initial.config, initial.preprocessor.config, preset.loop)
     sources = Sources(
         flags.train, flags.dev, flags.dictionary, flags.text, flags.text_sentences, read_options(flags)

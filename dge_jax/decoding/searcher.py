@@ -7,7 +7,7 @@ so its result is the same whatever else is decoded with it.
 import collections
 import functools
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import jax
@@ -31,6 +31,7 @@ from paracore.training.schedule import bucket
 
 MAX_BEAM = 128
 _WIDTHS = (24, 64, MAX_TOKENS, 2 * MAX_TOKENS)
+_MODELS_CHOICE, _TRUNK_SHORTLIST = -1, 6000
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,9 @@ class SearchOptions:
     beam: int = setting(10, "Hypotheses kept at each step; 1 is greedy.", 1, MAX_BEAM)
     length_penalty: float = setting(1.0, "Higher favours longer outputs; 0 ranks by probability.", 0, 4)
     shortlist: int = setting(
-        0, "Score only this many frequent tokens and the sentence's own; 0 scores all.", 0
+        _MODELS_CHOICE,
+        "Score only this many frequent tokens and the sentence's own; 0 scores all, -1 suits the model.",
+        _MODELS_CHOICE,
     )
     batch_size: int = setting(8, "Sentences searched together on each device.", 1, 4096)
 
@@ -46,6 +49,12 @@ class SearchOptions:
         check_ranges(self)
         if 0 < self.shortlist < 2 * MAX_BEAM:
             raise UserError(f"shortlist must be 0 or at least {2 * MAX_BEAM}, not {self.shortlist}")
+
+    def suited_to(self, generator: Generator) -> "SearchOptions":
+        """A pretrained trunk's vocabulary is mostly tokens that a paraphrase of English can only copy."""
+        if self.shortlist != _MODELS_CHOICE:
+            return self
+        return replace(self, shortlist=_TRUNK_SHORTLIST if generator.preprocessor.config.trunk else 0)
 
 
 class Candidate(NamedTuple):
@@ -66,7 +75,8 @@ def output_limit(source_length: Any) -> Any:
 
 class Searcher:
     def __init__(self, generator: Generator, options: SearchOptions) -> None:
-        self._generator, self._blueprint, self._options = generator, generator.merged_blueprint, options
+        self._generator, self._blueprint = generator, generator.merged_blueprint
+        self._options = options.suited_to(generator)
         self._vocabulary, self._data = generator.preprocessor.vocabulary, generator.preprocessor.config
         self.rows = options.batch_size * jax.local_device_count()
         self._search = functools.cache(
@@ -77,7 +87,13 @@ class Searcher:
 
     def use(self, params: Params) -> None:
         """Swaps the weights and keeps what has been compiled."""
-        self._params = parallel.on_local_devices(merged(self._generator.frozen, params))
+        self._trained = params
+        self.__dict__.pop("_params", None)
+
+    @functools.cached_property
+    def _params(self) -> Params:
+        """Made late, so that a job which runs no network downloads none."""
+        return parallel.on_local_devices(merged(self._generator.frozen, self._trained))
 
     def search(
         self, examples: Sequence[Example], n_best: int, rules: Sequence[Rules] | None = None

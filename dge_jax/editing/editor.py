@@ -12,6 +12,7 @@ from dge_jax.editing.draft import Draft
 from dge_jax.editing.edits import find_edits
 from dge_jax.editing.fluency import Fluency
 from dge_jax.editing.instructions import Instructions
+from dge_jax.editing.policy import PLAIN, STRICT
 from dge_jax.editing.proposals import Proposal, from_lattice, from_search, plans_to_search
 from dge_jax.editing.ranking import rank
 from dge_jax.editing.records import Paraphrase, Result
@@ -36,8 +37,9 @@ _Choice = tuple[list[tuple[Proposal, float | None]], str]
 
 class Editor:
     def __init__(self, generator: Generator, options: SearchOptions) -> None:
-        self.generator, self.options = generator, options
+        self.generator, self.options = generator, options.suited_to(generator)
         self.searcher = Searcher(generator, options)
+        self._policy = STRICT if generator.config.strict else PLAIN
 
     @functools.cached_property
     def _fluency(self) -> Fluency:
@@ -45,7 +47,7 @@ class Editor:
 
     @functools.cached_property
     def _checks(self) -> Checks:
-        return Checks(self._fluency)
+        return Checks(self._fluency, self._policy)
 
     def run(self, texts: Sequence[str], instructions: Instructions) -> list[Outcome]:
         if instructions.raw and instructions.n > self.options.beam:
@@ -103,16 +105,13 @@ class Editor:
         ]
         marks = [plans_to_search(*item) for item in zip(drafts, planned, strict=True)]
         searched = from_search(self.searcher, drafts, marks, self.options.beam, guarded=True)
+        vet = self._checks.entailed if self.generator.config.strict else None
         choices: list[_Choice] = []
         for draft, swaps, proposals in zip(drafts, planned, searched, strict=True):
             proposals += from_lattice(draft, [*swaps, *([()] if draft.brief.applied else [])])
             survivors, reason = self._checks.survivors(draft, proposals, instructions.demands)
-            choices.append(
-                (
-                    [(item.proposal, item.probability) for item in rank(draft, survivors, instructions.n)],
-                    reason,
-                )
-            )
+            chosen = rank(draft, survivors, instructions.n, self._policy, vet)
+            choices.append(([(item.proposal, item.probability) for item in chosen], reason))
         return choices
 
 

@@ -1,21 +1,25 @@
 """Orders the survivors: the best first, then those that are good and unlike the ones before."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from dge_jax.editing.checks import Checked
 from dge_jax.editing.draft import Draft
+from dge_jax.editing.policy import Policy
 from dge_jax.editing.promises import copy_key
 from paracore.text.tokens import words
 
-# Chosen on Quora's dev questions, for iBLEU and by reading the results.
-_LATTICE_SCORE = -2.3
-_MEANING, _FLUENCY, _DRIFT, _NOVELTY, _DEMANDED, _VARIETY = 1.5, 0.4, 0.3, 0.7, 3.0, 2.0
+_DEMANDED, _VARIETY = 3.0, 2.0
+
+Vet = Callable[[Draft, Checked], Checked | None]
 
 
-def rank(draft: Draft, survivors: Sequence[Checked], n: int) -> list[Checked]:
+def rank(
+    draft: Draft, survivors: Sequence[Checked], n: int, policy: Policy, vet: Vet | None
+) -> list[Checked]:
+    """`vet` is a slow check, so it sees only those about to be chosen."""
     base = _bigrams(draft.brief.base)
-    pool = [(item, _merit(item, base), _bigrams(item.proposal.text) ^ base) for item in survivors]
+    pool = [(item, _merit(item, base, policy), _bigrams(item.proposal.text) ^ base) for item in survivors]
     chosen: list[Checked] = []
     changes: list[set[tuple[str, str]]] = []
     while pool and len(chosen) < n:
@@ -25,22 +29,23 @@ def rank(draft: Draft, survivors: Sequence[Checked], n: int) -> list[Checked]:
                 entry[1] - _VARIETY * max((_overlap(entry[2], other) for other in changes), default=0)
             ),
         )
-        chosen.append(best)
-        changes.append(change)
+        if vetted := vet(draft, best) if vet else best:
+            chosen.append(vetted)
+            changes.append(change)
         pool = [entry for entry in pool if copy_key(entry[0].proposal.text) != copy_key(best.proposal.text)]
     return chosen
 
 
-def _merit(item: Checked, base: set[tuple[str, str]]) -> float:
+def _merit(item: Checked, base: set[tuple[str, str]], policy: Policy) -> float:
     proposal = item.proposal
     text = f" {' '.join(words(proposal.text))} "
     obeyed = sum(swap.demanded and f" {' '.join(swap.hint.new)} " in text for swap in proposal.plan)
     return (
-        (_LATTICE_SCORE if proposal.score is None else proposal.score)
-        + _MEANING * math.log(max(item.probability, 0.1))
-        + _FLUENCY * min(item.fluency, 1.0)
-        - _DRIFT * item.drift
-        + _NOVELTY * (1 - _overlap(_bigrams(proposal.text), base))
+        (policy.lattice_score if proposal.score is None else proposal.score)
+        + policy.meaning * math.log(max(item.probability, 0.1))
+        + policy.fluency * min(item.fluency, 1.0)
+        - policy.drift * item.drift
+        + policy.novelty * (1 - _overlap(_bigrams(proposal.text), base))
         + _DEMANDED * obeyed
     )
 

@@ -23,7 +23,7 @@ from paracore.training import loop, parallel
 
 _DEV_EXAMPLES = 2500
 # Without a length penalty, the score of a known output is its log-probability.
-_DEV_SEARCH = SearchOptions(beam=1, length_penalty=0, batch_size=32)
+_DEV_SEARCH = SearchOptions(beam=1, length_penalty=0, shortlist=0, batch_size=32)
 _log = logging.getLogger(__name__)
 
 

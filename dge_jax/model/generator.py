@@ -11,6 +11,7 @@ import numpy as np
 from dge_jax.data.config import DataConfig
 from dge_jax.data.preprocessor import Preprocessor
 from dge_jax.data.trunk_vocabulary import TrunkVocabulary
+from dge_jax.data.usage import Usage
 from dge_jax.model.blueprint import NetworkBlueprint
 from dge_jax.model.config import ModelConfig
 from dge_jax.model.t5_weights import T5Sizes, frozen_weights
@@ -78,14 +79,13 @@ def model_folder(model: PathLike) -> Path:
 def load_generator(model: PathLike) -> Generator:
     """`model` is `default`, `fast`, an exported folder or a workdir (its best checkpoint)."""
     folder = model_folder(model)
-    if (folder / SETUP).is_dir():
-        return _from_workdir(folder)
-    artifact = open_artifact(folder, KIND, VERSION)
-    return dataclasses.replace(
-        untrained(artifact),
-        params=load_params(folder),
-        fluency=folder / FLUENCY if (folder / FLUENCY).exists() else None,
-    )
+    generator = _from_workdir(folder) if (folder / SETUP).is_dir() else _from_export(folder)
+    preprocessor = generator.preprocessor
+    if not preprocessor.config.trunk:
+        return generator
+    # A pretrained trunk writes far more words than its few pairs show the usual case of.
+    usage = preprocessor.usage | Usage.load(model_folder("fast"))
+    return dataclasses.replace(generator, preprocessor=dataclasses.replace(preprocessor, usage=usage))
 
 
 def open_setup(workdir: Path) -> Artifact:
@@ -95,6 +95,14 @@ def open_setup(workdir: Path) -> Artifact:
 def untrained(artifact: Artifact) -> Generator:
     preprocessor = Preprocessor.load(DataConfig(**artifact.meta["data"]), artifact.path)
     return Generator(ModelConfig(**artifact.meta["model"]), preprocessor, {}, artifact.digest)
+
+
+def _from_export(folder: Path) -> Generator:
+    return dataclasses.replace(
+        untrained(open_artifact(folder, KIND, VERSION)),
+        params=load_params(folder),
+        fluency=folder / FLUENCY if (folder / FLUENCY).exists() else None,
+    )
 
 
 def _from_workdir(workdir: Path) -> Generator:

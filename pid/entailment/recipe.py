@@ -73,6 +73,7 @@ def _starting_points(tuning: Tuning) -> tuple[Artifact | None, Artifact]:
     if initial and initial.meta["family"] != ENTAILMENT:
         raise UserError(f"{tuning.init}: has no cross-encoder to start from; leave out --init")
     name = tuning.features or (features_folder(initial) if initial else "fast")
+    name = "fast" if name == "default" else name  # The default's feature model.
     features = open_model(name)
     if features.meta["family"] != feature_model.FAMILY:
         raise UserError(f"{name}: --features takes fast, or a model of another preset than {ENTAILMENT}")
