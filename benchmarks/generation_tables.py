@@ -89,8 +89,8 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--workdir", type=Path, required=True)
-    parser.add_argument("--quora-steps", type=int, default=2000)
-    parser.add_argument("--coco-steps", type=int, default=800)
+    parser.add_argument("--quora-steps", type=int, default=3000)
+    parser.add_argument("--coco-steps", type=int, default=1200)
     parser.add_argument("--cores", type=int, nargs="+", default=[], help="run one job on each (Linux)")
     given = parser.parse_args()
     workdir = given.workdir.resolve()

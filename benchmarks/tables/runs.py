@@ -3,9 +3,9 @@
 import itertools
 import json
 import re
+import resource
 import subprocess
 import sys
-import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -76,10 +76,10 @@ def settings(run: Run) -> list[str]:
 
 
 def train(run: Run) -> dict[str, Any]:
-    """What the log says of it. The minutes leave out any attempt that was killed."""
+    """What the log says of it. The minutes are CPU time, and leave out any attempt that was killed."""
     run.folder.mkdir(exist_ok=True)
     files = [f"--train={run.corpus.train}", f"--dictionary={run.workdir}/dictionary"]
-    log, began = run.folder / "log.txt", time.perf_counter()
+    log = run.folder / "log.txt"
     with log.open("a") as stream:
         command = [
             *DGE,
@@ -91,7 +91,8 @@ def train(run: Run) -> dict[str, Any]:
         ]
         if subprocess.run(command, stdout=stream, stderr=stream, check=False).returncode:
             raise SystemExit(f"training failed; see {log}")
-        print(f"took {time.perf_counter() - began:.0f} s", file=stream)
+        used = resource.getrusage(resource.RUSAGE_CHILDREN)
+        print(f"took {used.ru_utime + used.ru_stime:.0f} s", file=stream)
     text = log.read_text()
     [(parameters, epoch), *_] = re.findall(r"(\d+) parameters, \d+ examples, (\d+) steps an epoch", text)
     return {
