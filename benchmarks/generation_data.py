@@ -1,6 +1,8 @@
 """Writes a training mix of questions, statements and requests, from $DGE_DATA and launch/pairs.
 
 python benchmarks/generation_data.py --output mixed
+
+train.jsonl is for a first stage of training; more.jsonl, with other questions, is for a second.
 """
 
 import argparse
@@ -21,6 +23,7 @@ TextPair = tuple[str, str]
 HERE = Path(__file__).parent
 _COUNTS = {"quora": 11_000, "paws": 800, "msrp": 400, "captions": 300}
 _WRITTEN_FOR_DEV, _QUORA_FOR_DEV, _WRITTEN_REPEATS = 120, 180, 2
+_MORE_QUORA = 24_000
 _MOST_WORDS, _TOO_ALIKE = 26, 0.5
 
 
@@ -84,6 +87,10 @@ def main() -> None:
     both_ways = [way for pair in chosen.pop("written") for way in (pair, pair[::-1])]
     either_way = [(*draw.sample(pair, 2),) for pairs in chosen.values() for pair in pairs]
     write_pairs(output / "train.jsonl", either_way + both_ways * _WRITTEN_REPEATS)
+    seen = set(chosen["quora"])
+    unseen = [pair for pair in public["quora"] if pair not in seen]
+    more = [(*draw.sample(pair, 2),) for pair in draw.sample(unseen, _MORE_QUORA)]
+    write_pairs(output / "more.jsonl", more + both_ways)
     write_pairs(output / "written-dev.jsonl", dev)
     questions = [(pair.a, pair.b) for pair in read_pairs(data / "quora/clean/dev.jsonl")]
     write_pairs(output / "dev.jsonl", dev + questions[:_QUORA_FOR_DEV])

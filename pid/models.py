@@ -16,7 +16,7 @@ from pid.tfkld import Weight
 
 KIND = "paraphrase identifier"
 VERSION = 1
-BUNDLED = {"default": "fast", "fast": "fast"}
+BUNDLED = {"default": "default", "fast": "fast"}
 # The family with a cross-encoder, and the subfolder that holds its feature model.
 ENTAILMENT, FEATURES = "entailment", "features"
 

@@ -22,7 +22,7 @@ from paracore.files import PathLike
 
 KIND, SETUP_KIND, VERSION = "generator", "training setup", 1
 SETUP, FLUENCY = "setup", "fluency.npz"
-_BUNDLED = {"default": "fast", "fast": "fast"}
+_BUNDLED = {"default": "default", "fast": "fast"}
 
 
 @dataclass(frozen=True)

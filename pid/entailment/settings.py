@@ -7,7 +7,7 @@ from paracore.settings import check_ranges, setting
 
 @dataclass(frozen=True)
 class Tuning:
-    init: str = setting("", "Fine-tune the cross-encoder in this folder.")
+    init: str = setting("", "Fine-tune this cross-encoder: default, or a folder.")
     trunk: str = setting(
         "cross-encoder/nli-deberta-v3-xsmall", "A DeBERTa-v3 for entailment: a name or folder."
     )

@@ -1,4 +1,4 @@
-"""The bundled model's promises, checked by code that shares nothing with the product's checks."""
+"""The bundled models' promises, checked by code that shares nothing with the product's checks."""
 
 import json
 import random
@@ -8,6 +8,7 @@ import pytest
 
 from dge_jax import Paraphraser
 from dge_jax.cli import main
+from pid import Identifier
 
 FRAMES = [
     "How do I {verb} the {noun} {tail}?",
@@ -29,6 +30,11 @@ REPLACEMENTS = ["invoice", "unit", "hourly plan", "Zorblax", "e-ticket"]
 @pytest.fixture(scope="module")
 def paraphraser():
     return Paraphraser.load("fast", batch_size=2)
+
+
+@pytest.fixture(scope="module")
+def default(trunks):
+    return Paraphraser.load(batch_size=1)
 
 
 def random_case(rng):
@@ -66,9 +72,10 @@ def is_negated(text):
     return re.search(r"not\b|n't\b|\b(never|no|unable)\b", text, re.IGNORECASE) is not None
 
 
-def test_no_promise_is_broken(paraphraser):
-    rng, answered = random.Random(0), 0
-    for _ in range(150):
+@pytest.mark.parametrize(("model", "cases", "least_answered"), [("paraphraser", 150, 111), ("default", 8, 6)])
+def test_no_promise_is_broken(request, model, cases, least_answered):
+    paraphraser, rng, answered = request.getfixturevalue(model), random.Random(0), 0
+    for _ in range(cases):
         source, literals, demands = random_case(rng)
         [result] = paraphraser.paraphrase([source], n=4, **demands)
         texts, glossary = [paraphrase.text for paraphrase in result.paraphrases], demands.get("glossary", {})
@@ -88,7 +95,36 @@ def test_no_promise_is_broken(paraphraser):
             ), case
             assert (text.endswith("?"), is_negated(text)) == (source.endswith("?"), is_negated(source)), case
             assert 0 <= paraphrase.probability <= 1 and paraphrase.score <= 0
-    assert answered > 110
+    assert answered >= least_answered
+
+
+def test_the_default_rewords_a_statement_and_every_result_is_entailed_both_ways(default):
+    source = "The meeting was postponed because the manager was sick."
+    [result] = default.paraphrase([source], n=10)
+    strict = Identifier.load(strict=True).predict_proba(
+        [(source, found.text) for found in result.paraphrases]
+    )
+    assert [found.probability for found in result.paraphrases] == pytest.approx(strict) and min(strict) >= 0.5
+    assert any(edit.entry is None for found in result.paraphrases for edit in found.edits)
+
+
+def test_what_the_strict_check_fails_is_dropped_unless_the_user_asked_for_it(default, monkeypatch):
+    monkeypatch.setattr(
+        "pid.entailment.model.StrictModel.probabilities", lambda self, pairs: [0.1] * len(pairs)
+    )
+    [result] = default.paraphrase(["Please send me the bill."])
+    assert (result.paraphrases, result.reason) == ((), "meaning")
+    [result] = default.paraphrase(["Please send me the bill."], glossary={"bill": "invoice"})
+    assert [found.text for found in result.paraphrases] == ["Please send me the invoice."]
+
+
+def test_offline_the_default_names_the_ways_out(tmp_path, monkeypatch, capsys):
+    monkeypatch.delenv("DGE_TRUNKS", raising=False)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    assert main(["paraphrase", "Is it far?"]) == 2
+    [line] = capsys.readouterr().err.splitlines()
+    assert "--model=fast" in line and "--trunks" in line
 
 
 def test_a_result_is_the_same_whatever_else_is_in_the_batch(paraphraser):
