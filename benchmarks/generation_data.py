@@ -91,6 +91,7 @@ def main() -> None:
     unseen = [pair for pair in public["quora"] if pair not in seen]
     more = [(*draw.sample(pair, 2),) for pair in draw.sample(unseen, _MORE_QUORA)]
     write_pairs(output / "more.jsonl", more + both_ways)
+    write_pairs(output / "written-train.jsonl", written[_WRITTEN_FOR_DEV:])
     write_pairs(output / "written-dev.jsonl", dev)
     questions = [(pair.a, pair.b) for pair in read_pairs(data / "quora/clean/dev.jsonl")]
     write_pairs(output / "dev.jsonl", dev + questions[:_QUORA_FOR_DEV])
