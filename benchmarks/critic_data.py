@@ -79,7 +79,9 @@ class Slips:
         for pos in ("noun", "verb", "adj"):
             for base in sorted(self._wordnet.base_forms(words[place], pos)):
                 tags = [tag for tag, group in forms(base, pos).items() if words[place] in group]
-                first, *rarer = [self._wordnet.synset(sense.synset).words for sense in self._wordnet.senses(base, pos)] or [()]
+                first, *rarer = [
+                    self._wordnet.synset(sense.synset).words for sense in self._wordnet.senses(base, pos)
+                ] or [()]
                 others = {word for group in rarer for word in group if word.isalpha() and word.islower()}
                 found += [
                     form for word in others - set(first) for form in forms(word, pos).get((*tags, "")[0], ())
@@ -101,7 +103,10 @@ class Slips:
         if words[end] in FUNCTION_WORDS or words[end] == "," or "," in words[place:end]:
             return None
         return self._draw.choice(
-            [[*words[place:end], ",", *words[:place], *words[end:]], words[:place] + words[end:] + words[place:end]]
+            [
+                [*words[place:end], ",", *words[:place], *words[end:]],
+                words[:place] + words[end:] + words[place:end],
+            ]
         )
 
     def _exchange(self, words: Words, place: int) -> Words | None:

@@ -55,9 +55,10 @@ def load_model(model: PathLike, strict: bool = False) -> Model:
     artifact = open_model(model)
     family = artifact.meta.get("family")
     if family == ENTAILMENT:
-        from pid.entailment.model import StackedModel, StrictModel  # Only these need JAX.
+        from pid.entailment.model import StackedModel  # Only this needs JAX.
 
-        return (StrictModel if strict else StackedModel).read(artifact)
+        stacked = StackedModel.read(artifact)
+        return stacked.strict() if strict else stacked
     if family != FAMILY:
         raise ArtifactError(
             f"{model}: this release reads no identifier of the family {family!r}; upgrade dge-jax"

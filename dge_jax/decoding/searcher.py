@@ -80,7 +80,7 @@ class Searcher:
         self._vocabulary, self._data = generator.preprocessor.vocabulary, generator.preprocessor.config
         self.rows = options.batch_size * jax.local_device_count()
         self._search = functools.cache(
-            lambda n_best: parallel.over_local_rows(functools.partial(self._beams, n_best))
+            lambda beam, n_best: parallel.over_local_rows(functools.partial(self._beams, beam, n_best))
         )
         self._force = parallel.over_local_rows(self._forced)
         self.use(generator.params)
@@ -96,9 +96,14 @@ class Searcher:
         return parallel.on_local_devices(merged(self._generator.frozen, self._trained))
 
     def search(
-        self, examples: Sequence[Example], n_best: int, rules: Sequence[Rules] | None = None
+        self,
+        examples: Sequence[Example],
+        n_best: int,
+        rules: Sequence[Rules] | None = None,
+        beam: int | None = None,
     ) -> list[list[Candidate]]:
         """Each example's best outputs, at most the beam's size; under `rules` there may be none."""
+        beam = beam or self._options.beam
         spelled = [
             Spelled.of(e.source, r, self._vocabulary) for e, r in zip(examples, rules or (), strict=False)
         ]
@@ -112,7 +117,7 @@ class Searcher:
             # A limit of 1 ends a padding row at once.
             limits = output_limit((batch.inputs.source != PAD).sum(axis=1, dtype=np.int32))
             limits[len(numbers) :] = 1
-            search = self._search(min(n_best, self._options.beam))
+            search = self._search(beam, min(n_best, beam))
             tokens, scores = (
                 part.tolist() for part in jax.device_get(search(self._params, (batch.inputs, limits, arrays)))
             )
@@ -156,16 +161,18 @@ class Searcher:
     def _forced(self, params: Params, batch: Batch) -> Scored:
         return self._blueprint.bind(params)(batch)
 
-    def _beams(self, n_best: int, params: Params, batch: tuple[Inputs, Any, RuleArrays | None]) -> Hypotheses:
+    def _beams(
+        self, beam: int, n_best: int, params: Params, batch: tuple[Inputs, Any, RuleArrays | None]
+    ) -> Hypotheses:
         (inputs, limits, rules), options = batch, self._options
         network = self._blueprint.bind(params)
         memory, output = network.read(inputs, Dropout()), network.output_layer(inputs, options.shortlist)
         steps = output_limit(inputs.source.shape[1])
         return beam_search(
             functools.partial(network.step, memory, output),
-            network.first_cache(memory, options.beam, steps),
+            network.first_cache(memory, beam, steps),
             limits,
-            Shape(options.beam, n_best, steps, options.length_penalty, BOS, EOS),
+            Shape(beam, n_best, steps, options.length_penalty, BOS, EOS),
             output.column_tokens(),
             Constraints(rules, jax.numpy.asarray(inputs.source), self._vocabulary) if rules else None,
         )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dge_jax.editing.demands import Demands
 from dge_jax.editing.draft import Draft
 from dge_jax.editing.drift import drift
-from dge_jax.editing.fluency import Fluency
+from dge_jax.editing.fluency import CHANGE_THRESHOLD, Fluency
 from dge_jax.editing.policy import Policy
 from dge_jax.editing.promises import broken_promise, copy_key
 from dge_jax.editing.proposals import Proposal
@@ -15,46 +15,35 @@ from dge_jax.editing.sentence_form import asks_the_same
 from paracore.text.tokens import words
 from pid import Identifier
 
-_LEAST_ENTAILMENT = 0.5
-
 
 class Checked(NamedTuple):
     proposal: Proposal
     fluency: float
     drift: float
     probability: float
+    doubt: float = 0.0
 
 
 class Checks:
-    def __init__(self, fluency: Fluency, policy: Policy) -> None:
-        self._fluency, self._policy = fluency, policy
+    def __init__(self, fluency: Fluency) -> None:
+        self._fluency = fluency
 
     @functools.cached_property
     def _identifier(self) -> Identifier:
         return Identifier.load("fast")
 
-    @functools.cached_property
-    def _strict_identifier(self) -> Identifier:
-        return Identifier.load("default", strict=True)
-
-    def entailed(self, draft: Draft, item: Checked) -> Checked | None:
-        """The slow check, with its own probability: the base and the proposal must entail each other."""
-        [probability] = self._strict_identifier.predict_proba([(draft.brief.base, item.proposal.text)])
-        passes = probability >= _LEAST_ENTAILMENT or _is_demanded(item.proposal)
-        return item._replace(probability=float(probability)) if passes else None
-
     def survivors(
-        self, draft: Draft, proposals: Sequence[Proposal], demands: Demands
+        self, draft: Draft, proposals: Sequence[Proposal], demands: Demands, policy: Policy
     ) -> tuple[list[Checked], str]:
         """Those that pass, and the reason to give if there is none: the last check that any reached."""
-        base, policy = draft.brief.base, self._policy
+        base = draft.brief.base
         honest = [proposal for proposal in proposals if _keeps_promises(draft, proposal.text, demands)]
         gains = [(proposal, self._fluency.change(words(base), words(proposal.text))) for proposal in honest]
         fluent = [
             (proposal, gain)
             for proposal, gain in gains
-            if _is_demanded(proposal)
-            or (gain >= policy.least_fluency and _has_only_real_words(draft, proposal))
+            if is_demanded(proposal)
+            or (gain >= _least_fluency(proposal, policy) and _has_only_real_words(draft, proposal))
         ]
         if not fluent:
             return [], "fluency" if honest else "promise" if proposals else "no_candidate"
@@ -62,7 +51,7 @@ class Checks:
         close = [
             (proposal, gain, drifted)
             for (proposal, gain), drifted in zip(fluent, drifts, strict=True)
-            if _is_demanded(proposal)
+            if is_demanded(proposal)
             or (drifted <= policy.most_drift and asks_the_same(words(base), words(proposal.text)))
         ]
         # One call a sentence, so that no rounding depends on the rest of the batch.
@@ -73,7 +62,7 @@ class Checks:
         likely = [
             item
             for item in checked
-            if item.probability >= policy.least_probability or _is_demanded(item.proposal)
+            if item.probability >= policy.least_probability or is_demanded(item.proposal)
         ]
         return likely, "meaning"
 
@@ -95,9 +84,14 @@ def _keeps_promises(draft: Draft, text: str, demands: Demands) -> bool:
     )
 
 
-def _is_demanded(proposal: Proposal) -> bool:
+def is_demanded(proposal: Proposal) -> bool:
     """Nothing but the user's own pairs has changed, and no model's opinion outranks those."""
     return proposal.score is None and all(swap.given for swap in proposal.plan)
+
+
+def _least_fluency(proposal: Proposal, policy: Policy) -> float:
+    """No network has vouched for the language of a proposal from the lattice."""
+    return CHANGE_THRESHOLD if proposal.score is None else policy.least_fluency
 
 
 def _has_only_real_words(draft: Draft, proposal: Proposal) -> bool:

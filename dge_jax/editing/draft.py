@@ -1,7 +1,7 @@
 """One sentence, read for the network: its tokens, its entries, and its promises as search rules."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dge_jax.data.examples import Example, Hint, Tag, Words
 from dge_jax.data.preprocessor import Preprocessor
@@ -13,6 +13,7 @@ from dge_jax.editing.surface import restore_surface
 from paracore.text.tokens import Token
 
 _TAGS = {"none": Tag.SUBSTITUTE, "light": Tag.LIGHT, "medium": Tag.MEDIUM, "heavy": Tag.HEAVY}
+_LIGHTER = {Tag.HEAVY: Tag.MEDIUM, Tag.MEDIUM: Tag.LIGHT}
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,9 @@ class Draft:
         ]
         avoided = [tuple(self.preprocessor.vocabulary.words(phrase)) for phrase in self.brief.banned]
         return Rules(tuple(required), tuple(avoided))
+
+    def lighter(self) -> "Draft":
+        return replace(self, example=self.example._replace(tag=_LIGHTER[self.example.tag]))
 
     def is_fixed(self, token: Token) -> bool:
         return token.key in SLOTS or any(

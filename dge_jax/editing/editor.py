@@ -12,11 +12,12 @@ from dge_jax.editing.draft import Draft
 from dge_jax.editing.edits import find_edits
 from dge_jax.editing.fluency import Fluency
 from dge_jax.editing.instructions import Instructions
-from dge_jax.editing.policy import PLAIN, STRICT
+from dge_jax.editing.policy import policy_for
 from dge_jax.editing.proposals import Proposal, from_lattice, from_search, plans_to_search
-from dge_jax.editing.ranking import rank
+from dge_jax.editing.ranking import Vet, rank
 from dge_jax.editing.records import Paraphrase, Result
-from dge_jax.editing.swaps import find_swaps, plans
+from dge_jax.editing.swaps import Plan, find_swaps, plans
+from dge_jax.editing.vetting import Vetting
 from dge_jax.model.generator import FLUENCY, Generator, model_folder
 from paracore.errors import UserError
 
@@ -39,7 +40,6 @@ class Editor:
     def __init__(self, generator: Generator, options: SearchOptions) -> None:
         self.generator, self.options = generator, options.suited_to(generator)
         self.searcher = Searcher(generator, options)
-        self._policy = STRICT if generator.config.strict else PLAIN
 
     @functools.cached_property
     def _fluency(self) -> Fluency:
@@ -47,7 +47,11 @@ class Editor:
 
     @functools.cached_property
     def _checks(self) -> Checks:
-        return Checks(self._fluency, self._policy)
+        return Checks(self._fluency)
+
+    @functools.cached_property
+    def _vet(self) -> Vet | None:
+        return Vetting() if self.generator.config.strict else None
 
     def run(self, texts: Sequence[str], instructions: Instructions) -> list[Outcome]:
         if instructions.raw and instructions.n > self.options.beam:
@@ -103,16 +107,32 @@ class Editor:
             plans(find_swaps(draft, instructions, self._fluency), instructions.change, count)
             for draft in drafts
         ]
-        marks = [plans_to_search(*item) for item in zip(drafts, planned, strict=True)]
-        searched = from_search(self.searcher, drafts, marks, self.options.beam, guarded=True)
-        vet = self._checks.entailed if self.generator.config.strict else None
+        searched = self._searched(drafts, planned, instructions.change)
         choices: list[_Choice] = []
         for draft, swaps, proposals in zip(drafts, planned, searched, strict=True):
             proposals += from_lattice(draft, [*swaps, *([()] if draft.brief.applied else [])])
-            survivors, reason = self._checks.survivors(draft, proposals, instructions.demands)
-            chosen = rank(draft, survivors, instructions.n, self._policy, vet)
+            policy = policy_for(draft.brief.base, self.generator.config.strict)
+            survivors, reason = self._checks.survivors(draft, proposals, instructions.demands, policy)
+            chosen = rank(draft, survivors, instructions.n, policy, self._vet)
             choices.append(([(item.proposal, item.probability) for item in chosen], reason))
         return choices
+
+    def _searched(
+        self, drafts: Sequence[Draft], planned: Sequence[Sequence[Plan]], change: str
+    ) -> list[list[Proposal]]:
+        """A strict model gives half the beam to a lighter change, since its checks fail many bold ones."""
+        marks, beam = (
+            [plans_to_search(*item) for item in zip(drafts, planned, strict=True)],
+            self.options.beam,
+        )
+        can_lighten = self.generator.preprocessor.config.steering and change != "light" and beam > 1
+        if not (self.generator.config.strict and can_lighten):
+            return from_search(self.searcher, drafts, marks, beam, guarded=True)
+        both, half = [*drafts, *(draft.lighter() for draft in drafts)], (beam + 1) // 2
+        found = from_search(
+            self.searcher, both, marks + [own[:1] for own in marks], half, guarded=True, beam=half
+        )
+        return [asked + lighter for asked, lighter in zip(found, found[len(drafts) :], strict=False)]
 
 
 def _paraphrase(draft: Draft, proposal: Proposal, score: float, probability: float | None) -> Paraphrase:

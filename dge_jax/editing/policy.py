@@ -6,26 +6,33 @@ from dge_jax.editing.fluency import CHANGE_THRESHOLD
 
 
 class Policy(NamedTuple):
-    """Drift is in nats: 3.5 is about one rare word, or two middling ones.
+    """The defaults were chosen for `fast` on Quora's dev questions, for iBLEU and by reading the results."""
 
-    `lattice_score` stands in for the network's score of a proposal that it did not search for.
-    """
+    least_fluency: float = CHANGE_THRESHOLD
+    # In nats: about one rare word, or two middling ones.
+    most_drift: float = 3.5
+    least_probability: float = 0.5
+    least_soundness: float = 0.0
+    # Stands in for the network's score of a proposal that it did not search for.
+    lattice_score: float = -2.3
+    meaning: float = 1.5
+    fluency: float = 0.4
+    drift: float = 0.3
+    novelty: float = 0.7
+    doubt: float = 0.0
+    demanded: float = 3.0
 
-    least_fluency: float
-    most_drift: float
-    least_probability: float
-    lattice_score: float
-    meaning: float
-    fluency: float
-    drift: float
-    novelty: float
+
+_PLAIN = Policy()
+# Trigrams misjudge a moved clause, and `fast` a passive, so the vetting takes over from both.
+_VETTED = Policy(least_fluency=-3.0, least_probability=0.0, lattice_score=-3.5, meaning=0.0, demanded=10.0)
+# Chosen on model-written sentences, by reading the results.
+_STATEMENT = _VETTED._replace(least_soundness=0.7, fluency=0.2, drift=0.5, novelty=4.5, doubt=1.0)
+# People type questions loosely, and the critic holds a slip in the source against every paraphrase.
+_QUESTION = _VETTED._replace(drift=0.2, novelty=2.0, doubt=0.25)
 
 
-# Chosen on Quora's dev questions, for iBLEU and by reading the results.
-PLAIN = Policy(
-    CHANGE_THRESHOLD, 3.5, 0.5, lattice_score=-2.3, meaning=1.5, fluency=0.4, drift=0.3, novelty=0.7
-)
-# For results that must also pass the entailment check. Chosen likewise, and on model-written sentences.
-STRICT = Policy(
-    CHANGE_THRESHOLD, 3.5, 0.0, lattice_score=-2.3, meaning=0.5, fluency=0.4, drift=0.3, novelty=2.0
-)
+def policy_for(base: str, strict: bool) -> Policy:
+    if not strict:
+        return _PLAIN
+    return _QUESTION if "?" in base else _STATEMENT

@@ -34,13 +34,18 @@ def from_lattice(draft: Draft, plans: Sequence[Plan]) -> list[Proposal]:
 
 
 def from_search(
-    searcher: Searcher, drafts: Sequence[Draft], marks: Sequence[Sequence[Plan]], n_best: int, guarded: bool
+    searcher: Searcher,
+    drafts: Sequence[Draft],
+    marks: Sequence[Sequence[Plan]],
+    n_best: int,
+    guarded: bool,
+    beam: int | None = None,
 ) -> list[list[Proposal]]:
     """One search for each plan in `marks` of each draft."""
     requests = [(number, plan) for number, plans in enumerate(marks) for plan in plans]
     examples = [drafts[number].marking([swap.hint for swap in plan]) for number, plan in requests]
     found = searcher.search(
-        examples, n_best, [drafts[number].rules for number, _ in requests] if guarded else None
+        examples, n_best, [drafts[number].rules for number, _ in requests] if guarded else None, beam
     )
     proposals: list[list[Proposal]] = [[] for _ in drafts]
     for (number, plan), example, candidates in zip(requests, examples, found, strict=True):

@@ -2,38 +2,60 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
-from dge_jax.editing.checks import Checked
+from dge_jax.editing.checks import Checked, is_demanded
 from dge_jax.editing.draft import Draft
 from dge_jax.editing.policy import Policy
 from dge_jax.editing.promises import copy_key
 from paracore.text.tokens import words
 
-_DEMANDED, _VARIETY = 3.0, 2.0
+_VARIETY = 2.0
 
-Vet = Callable[[Draft, Checked], Checked | None]
+Vet = Callable[[Draft, Policy, Checked], Checked | None]
+
+
+class _Entry(NamedTuple):
+    item: Checked
+    merit: float
+    change: set[tuple[str, str]]
+    vetted: bool
 
 
 def rank(
     draft: Draft, survivors: Sequence[Checked], n: int, policy: Policy, vet: Vet | None
 ) -> list[Checked]:
-    """`vet` is a slow check, so it sees only those about to be chosen."""
+    """`vet` is slow and can only lower a merit, so it need see only those that come to the top."""
     base = _bigrams(draft.brief.base)
-    pool = [(item, _merit(item, base, policy), _bigrams(item.proposal.text) ^ base) for item in survivors]
-    chosen: list[Checked] = []
-    changes: list[set[tuple[str, str]]] = []
+
+    def entry_of(item: Checked, vetted: bool) -> _Entry:
+        return _Entry(item, _merit(item, base, policy), _bigrams(item.proposal.text) ^ base, vetted)
+
+    def worth(entry: _Entry) -> float:
+        return entry.merit - _VARIETY * max((_overlap(entry.change, e.change) for e in chosen), default=0)
+
+    pool = [entry_of(item, vetted=False) for item in survivors]
+    chosen: list[_Entry] = []
     while pool and len(chosen) < n:
-        best, _, change = max(
-            pool,
-            key=lambda entry: (
-                entry[1] - _VARIETY * max((_overlap(entry[2], other) for other in changes), default=0)
-            ),
-        )
-        if vetted := vet(draft, best) if vet else best:
-            chosen.append(vetted)
-            changes.append(change)
-        pool = [entry for entry in pool if copy_key(entry[0].proposal.text) != copy_key(best.proposal.text)]
-    return chosen
+        best = max(pool, key=worth)
+        if vet is None or best.vetted:
+            chosen.append(best)
+            key = copy_key(best.item.proposal.text)
+            pool = [entry for entry in pool if copy_key(entry.item.proposal.text) != key]
+            continue
+        # The same text from another search has the same verdict, unless the user's own pairs made it.
+        proposal = best.item.proposal
+        pool = [
+            entry
+            for entry in pool
+            if entry is not best
+            and (
+                entry.vetted or entry.item.proposal.text != proposal.text or is_demanded(entry.item.proposal)
+            )
+        ]
+        if item := vet(draft, policy, best.item):
+            pool.append(entry_of(item, vetted=True))
+    return [entry.item for entry in chosen]
 
 
 def _merit(item: Checked, base: set[tuple[str, str]], policy: Policy) -> float:
@@ -46,7 +68,8 @@ def _merit(item: Checked, base: set[tuple[str, str]], policy: Policy) -> float:
         + policy.fluency * min(item.fluency, 1.0)
         - policy.drift * item.drift
         + policy.novelty * (1 - _overlap(_bigrams(proposal.text), base))
-        + _DEMANDED * obeyed
+        - policy.doubt * item.doubt
+        + policy.demanded * obeyed
     )
 
 

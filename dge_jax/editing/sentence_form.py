@@ -3,6 +3,9 @@
 import re
 from collections import Counter
 
+from paracore.metrics.links import snowball_stem
+from paracore.text.ordinary_words import FUNCTION_WORDS
+
 _AUXILIARY = "(?:is|are|was|were|am|do|does|did|can|ca|could|should|would|will|wo|shall|has|have|'s)"
 _SUBJECT = "(?:i|you|he|she|it|we|they|there|this|that|these|those|the|my|your|our|anyone|someone)"
 _ASKS = re.compile(
@@ -21,6 +24,7 @@ _SOUGHT = {"how": "what", "which": "what", "whom": "who"} | {
 _CLOSER_OF = {"(": ")", "[": "]", "{": "}", "“": "”", "«": "»"}
 _MAY_DOUBLE = frozenset(["more", "less", "again", "over", "on", "better"])
 _LONGEST_LOOP = 8
+_STOPS = frozenset(".?!")
 
 
 def same_mood(base: list[str], text: list[str]) -> bool:
@@ -74,3 +78,16 @@ def _echoes(keys: list[str]) -> int:
 def has_loop(base: list[str], text: list[str]) -> bool:
     """Whether `text` repeats itself more than `base` does. Rewording a real repetition may lengthen it."""
     return _stutters(text) > _stutters(base) or _echoes(text) > 2 * _echoes(base)
+
+
+def is_ragged(base: list[str], text: list[str]) -> bool:
+    """Whether `text` breaks off, tacks on a question, or leaves a moved word in its old place too."""
+    old, new = (
+        Counter(snowball_stem(key) for key in keys if key[0].isalpha() and key not in FUNCTION_WORDS)
+        for keys in (base, text)
+    )
+    return (
+        (_STOPS.isdisjoint(text[-1:]) and not _STOPS.isdisjoint(base[-1:]))
+        or text.count("?") > max(1, base.count("?"))
+        or any(count > max(1, old[stem]) for stem, count in new.items())
+    )

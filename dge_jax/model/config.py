@@ -22,7 +22,7 @@ class ModelConfig:
         False, "The latent's posterior reads the source with the decoder's encoder."
     )
     kl_steps: int = setting(4000, "Updates over which the weight of the latent's KL term rises to 1.", 1)
-    strict: bool = setting(False, "Check the model's paraphrases for entailment both ways.")
+    strict: bool = setting(False, "Vet the model's paraphrases: entailment both ways, and the critic.")
 
     def __post_init__(self) -> None:
         check_ranges(self)

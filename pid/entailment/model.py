@@ -62,6 +62,9 @@ class StackedModel:
         stacked = self.stack[0] * encoded + self.stack[1] * features + self.stack[2]
         return sigmoid(np.where(np.isnan(encoded), features, stacked))
 
+    def strict(self) -> "StrictModel":
+        return StrictModel(self.encoder, self.adapters, self.screen, stack=(1.0, 0.0, 0.0))
+
     def unit_weights(self, text: str) -> list[Weight]:
         return self.screen.unit_weights(text)
 
@@ -82,7 +85,3 @@ class StrictModel(StackedModel):
 
     def _encoder_scores(self, pairs: Sequence[TextPair]) -> np.ndarray:
         return np.asarray(self.encoder.read(self._weights, pairs).entailment).min(axis=1)
-
-    @classmethod
-    def read(cls, artifact: Artifact) -> Self:
-        return replace(super().read(artifact), stack=(1.0, 0.0, 0.0))

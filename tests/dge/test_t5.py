@@ -56,7 +56,7 @@ def test_cached_beams_with_merged_adapters_score_as_teacher_forcing_with_plain_o
     batch = to_batch([example] * 4, vocabulary, data, 4, (24, 24))
     searcher = Searcher(dataclasses.replace(generator, params=params), SearchOptions(4, 0, batch_size=1))
     # Its token ids, since a random network spells words in ways that no tokeniser would.
-    tokens, scores = searcher._search(4)(searcher._params, (batch.inputs, np.full(4, 9), None))
+    tokens, scores = searcher._search(4, 4)(searcher._params, (batch.inputs, np.full(4, 9), None))
     forced = jax.jit(lambda p, b: generator.blueprint.bind(p)(b).log_probs.sum(axis=1))(
         generator.frozen | params, batch._replace(target=tokens[0])
     )

@@ -1,0 +1,44 @@
+"""The slow checks of a strict model, for candidates that are about to be chosen."""
+
+import functools
+from pathlib import Path
+
+from scipy.special import logit
+
+from dge_jax.editing.checks import Checked, is_demanded
+from dge_jax.editing.draft import Draft
+from dge_jax.editing.policy import Policy
+from dge_jax.editing.sentence_form import is_ragged
+from paracore.text.tokens import words
+from pid import Identifier
+from pid.entailment.model import StackedModel
+from pid.models import open_model
+
+CRITIC = Path(__file__).parent.parent / "bundled" / "critic"
+_LEAST_ENTAILMENT = 0.5
+# From these log-odds up, the critic has no doubt.
+_SOUND = 4.0
+
+
+class Vetting:
+    @functools.cached_property
+    def _judges(self) -> tuple[Identifier, Identifier]:
+        """The untuned trunk, and the critic's adapters on it."""
+        critic = StackedModel.read(open_model(CRITIC))
+        return Identifier(critic.strict()), Identifier(critic)
+
+    def __call__(self, draft: Draft, policy: Policy, item: Checked) -> Checked | None:
+        """None if it fails; else it comes back with the probability of entailment, and the critic's doubt."""
+        pair, exempt = (draft.brief.base, item.proposal.text), is_demanded(item.proposal)
+        if not exempt and is_ragged(*map(words, pair)):
+            return None
+        strict, critic = self._judges
+        item = item._replace(probability=float(strict.predict_proba([pair])[0]))
+        if exempt:
+            return item
+        if item.probability < _LEAST_ENTAILMENT:
+            return None
+        [soundness] = critic.predict_proba([pair])
+        if soundness < policy.least_soundness:
+            return None
+        return item._replace(doubt=max(0.0, _SOUND - float(logit(soundness))))
