@@ -27,7 +27,7 @@ _PLAIN = Policy()
 # Trigrams misjudge a moved clause, and `fast` a passive, so the vetting takes over from both.
 _VETTED = Policy(least_fluency=-3.0, least_probability=0.0, lattice_score=-3.5, meaning=0.0, demanded=10.0)
 # Chosen on model-written sentences, by reading the results.
-_STATEMENT = _VETTED._replace(least_soundness=0.7, fluency=0.2, drift=0.5, novelty=4.5, doubt=1.0)
+_STATEMENT = _VETTED._replace(least_soundness=0.7, fluency=0.2, drift=0.6, novelty=7.0, doubt=1.3)
 # People type questions loosely, and the critic holds a slip in the source against every paraphrase.
 _QUESTION = _VETTED._replace(drift=0.2, novelty=2.0, doubt=0.25)
 

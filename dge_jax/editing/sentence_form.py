@@ -25,6 +25,22 @@ _CLOSER_OF = {"(": ")", "[": "]", "{": "}", "“": "”", "«": "»"}
 _MAY_DOUBLE = frozenset(["more", "less", "again", "over", "on", "better"])
 _LONGEST_LOOP = 8
 _STOPS = frozenset(".?!")
+# A qualifier, then the other words that can stand for it. "How can I" and "can you" only frame a question.
+_QUALIFIERS = [
+    (re.compile(rf"(?<!\S)(?:{qualifier})(?!\S)"), re.compile(rf"(?<!\S)(?:{qualifier}|{others})(?!\S)"))
+    for qualifier, others in {
+        r"(?:can|ca|cannot|able|unable|lets? (?!us|'s)\S+)(?!.*\?)": r"could|may|possible|allow\w*|permit\w*",
+        "must|ha(?:ve|s) to": r"need\w*|requir\w*|necessary|essential|mandatory",
+        "(?<!how )should": "ought|supposed|expected|advis\\w*|recommend\\w*",
+        "might|perhaps|maybe|possibly": "may|could|possible",
+        "no longer|anymore": "any more|no more|any longer|stopped",
+        "still": r"remain\w*|continu\w*|yet",
+        "only": "just|merely|solely|alone|single|sole",
+        "almost|nearly": "close to|practically",
+        r"(?:about|around|roughly|approximately) \W? ?\d\S*": r"some \W? ?\d\S*",
+        "wherever": "where|anywhere|everywhere",
+    }.items()
+]
 
 
 def same_mood(base: list[str], text: list[str]) -> bool:
@@ -91,3 +107,9 @@ def is_ragged(base: list[str], text: list[str]) -> bool:
         or text.count("?") > max(1, base.count("?"))
         or any(count > max(1, old[stem]) for stem, count in new.items())
     )
+
+
+def drops_a_qualifier(base: list[str], text: list[str]) -> bool:
+    """Small entailment models overlook a lost "should", "still" or "about"."""
+    old, new = " ".join(base), " ".join(text)
+    return any(qualifier.search(old) and not kept.search(new) for qualifier, kept in _QUALIFIERS)

@@ -8,7 +8,7 @@ from scipy.special import logit
 from dge_jax.editing.checks import Checked, is_demanded
 from dge_jax.editing.draft import Draft
 from dge_jax.editing.policy import Policy
-from dge_jax.editing.sentence_form import is_ragged
+from dge_jax.editing.sentence_form import drops_a_qualifier, is_ragged
 from paracore.text.tokens import words
 from pid import Identifier
 from pid.entailment.model import StackedModel
@@ -30,7 +30,8 @@ class Vetting:
     def __call__(self, draft: Draft, policy: Policy, item: Checked) -> Checked | None:
         """None if it fails; else it comes back with the probability of entailment, and the critic's doubt."""
         pair, exempt = (draft.brief.base, item.proposal.text), is_demanded(item.proposal)
-        if not exempt and is_ragged(*map(words, pair)):
+        old, new = map(words, pair)
+        if not exempt and (is_ragged(old, new) or drops_a_qualifier(old, new)):
             return None
         strict, critic = self._judges
         item = item._replace(probability=float(strict.predict_proba([pair])[0]))
