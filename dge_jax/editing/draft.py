@@ -13,7 +13,7 @@ from dge_jax.editing.surface import restore_surface
 from paracore.text.tokens import Token
 
 _TAGS = {"none": Tag.SUBSTITUTE, "light": Tag.LIGHT, "medium": Tag.MEDIUM, "heavy": Tag.HEAVY}
-_LIGHTER = {Tag.HEAVY: Tag.MEDIUM, Tag.MEDIUM: Tag.LIGHT}
+_LIGHTER = {Tag.HEAVY: (Tag.MEDIUM, Tag.LIGHT), Tag.MEDIUM: (Tag.LIGHT,)}
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,8 @@ class Draft:
         avoided = [tuple(self.preprocessor.vocabulary.words(phrase)) for phrase in self.brief.banned]
         return Rules(tuple(required), tuple(avoided))
 
-    def lighter(self) -> "Draft":
-        return replace(self, example=self.example._replace(tag=_LIGHTER[self.example.tag]))
+    def lighter(self) -> list["Draft"]:
+        return [replace(self, example=self.example._replace(tag=tag)) for tag in _LIGHTER[self.example.tag]]
 
     def is_fixed(self, token: Token) -> bool:
         return token.key in SLOTS or any(

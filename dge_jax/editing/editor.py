@@ -1,6 +1,7 @@
 """The whole path of a sentence: glossary, entries, search, checks, ranking and edits."""
 
 import functools
+import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -111,7 +112,7 @@ class Editor:
         choices: list[_Choice] = []
         for draft, swaps, proposals in zip(drafts, planned, searched, strict=True):
             proposals += from_lattice(draft, [*swaps, *([()] if draft.brief.applied else [])])
-            policy = policy_for(draft.brief.base, self.generator.config.strict)
+            policy = policy_for(draft.brief.base, self.generator.config.strict, instructions.change)
             survivors, reason = self._checks.survivors(draft, proposals, instructions.demands, policy)
             chosen = rank(draft, survivors, instructions.n, policy, self._vet)
             choices.append(([(item.proposal, item.probability) for item in chosen], reason))
@@ -120,7 +121,7 @@ class Editor:
     def _searched(
         self, drafts: Sequence[Draft], planned: Sequence[Sequence[Plan]], change: str
     ) -> list[list[Proposal]]:
-        """A strict model gives half the beam to a lighter change, since its checks fail many bold ones."""
+        """A strict model also tries each lighter change, at half the beam: its checks fail many bold ones."""
         marks, beam = (
             [plans_to_search(*item) for item in zip(drafts, planned, strict=True)],
             self.options.beam,
@@ -128,11 +129,13 @@ class Editor:
         can_lighten = self.generator.preprocessor.config.steering and change != "light" and beam > 1
         if not (self.generator.config.strict and can_lighten):
             return from_search(self.searcher, drafts, marks, beam, guarded=True)
-        both, half = [*drafts, *(draft.lighter() for draft in drafts)], (beam + 1) // 2
+        lighter = [draft for level in zip(*map(Draft.lighter, drafts), strict=True) for draft in level]
+        free = itertools.islice(itertools.cycle(own[:1] for own in marks), len(lighter))
+        half = (beam + 1) // 2
         found = from_search(
-            self.searcher, both, marks + [own[:1] for own in marks], half, guarded=True, beam=half
+            self.searcher, [*drafts, *lighter], [*marks, *free], half, guarded=True, beam=half
         )
-        return [asked + lighter for asked, lighter in zip(found, found[len(drafts) :], strict=False)]
+        return [list(itertools.chain(*found[number :: len(drafts)])) for number in range(len(drafts))]
 
 
 def _paraphrase(draft: Draft, proposal: Proposal, score: float, probability: float | None) -> Paraphrase:

@@ -30,9 +30,11 @@ _VETTED = Policy(least_fluency=-3.0, least_probability=0.0, lattice_score=-3.5, 
 _STATEMENT = _VETTED._replace(least_soundness=0.7, fluency=0.2, drift=0.6, novelty=7.0, doubt=1.3)
 # People type questions loosely, and the critic holds a slip in the source against every paraphrase.
 _QUESTION = _VETTED._replace(drift=0.2, novelty=2.0, doubt=0.25)
+_NOVELTY_SCALE = {"light": 0.25, "medium": 1.0, "heavy": 2.0}
 
 
-def policy_for(base: str, strict: bool) -> Policy:
+def policy_for(base: str, strict: bool, change: str) -> Policy:
     if not strict:
         return _PLAIN
-    return _QUESTION if "?" in base else _STATEMENT
+    policy = _QUESTION if "?" in base else _STATEMENT
+    return policy._replace(novelty=policy.novelty * _NOVELTY_SCALE[change])

@@ -3,9 +3,6 @@
 import re
 from collections import Counter
 
-from paracore.metrics.links import snowball_stem
-from paracore.text.ordinary_words import FUNCTION_WORDS
-
 _AUXILIARY = "(?:is|are|was|were|am|do|does|did|can|ca|could|should|would|will|wo|shall|has|have|'s)"
 _SUBJECT = "(?:i|you|he|she|it|we|they|there|this|that|these|those|the|my|your|our|anyone|someone)"
 _ASKS = re.compile(
@@ -24,23 +21,6 @@ _SOUGHT = {"how": "what", "which": "what", "whom": "who"} | {
 _CLOSER_OF = {"(": ")", "[": "]", "{": "}", "“": "”", "«": "»"}
 _MAY_DOUBLE = frozenset(["more", "less", "again", "over", "on", "better"])
 _LONGEST_LOOP = 8
-_STOPS = frozenset(".?!")
-# A qualifier, then the other words that can stand for it. "How can I" and "can you" only frame a question.
-_QUALIFIERS = [
-    (re.compile(rf"(?<!\S)(?:{qualifier})(?!\S)"), re.compile(rf"(?<!\S)(?:{qualifier}|{others})(?!\S)"))
-    for qualifier, others in {
-        r"(?:can|ca|cannot|able|unable|lets? (?!us|'s)\S+)(?!.*\?)": r"could|may|possible|allow\w*|permit\w*",
-        "must|ha(?:ve|s) to": r"need\w*|requir\w*|necessary|essential|mandatory",
-        "(?<!how )should": "ought|supposed|expected|advis\\w*|recommend\\w*",
-        "might|perhaps|maybe|possibly": "may|could|possible",
-        "no longer|anymore": "any more|no more|any longer|stopped",
-        "still": r"remain\w*|continu\w*|yet",
-        "only": "just|merely|solely|alone|single|sole",
-        "almost|nearly": "close to|practically",
-        r"(?:about|around|roughly|approximately) \W? ?\d\S*": r"some \W? ?\d\S*",
-        "wherever": "where|anywhere|everywhere",
-    }.items()
-]
 
 
 def same_mood(base: list[str], text: list[str]) -> bool:
@@ -94,22 +74,3 @@ def _echoes(keys: list[str]) -> int:
 def has_loop(base: list[str], text: list[str]) -> bool:
     """Whether `text` repeats itself more than `base` does. Rewording a real repetition may lengthen it."""
     return _stutters(text) > _stutters(base) or _echoes(text) > 2 * _echoes(base)
-
-
-def is_ragged(base: list[str], text: list[str]) -> bool:
-    """Whether `text` breaks off, tacks on a question, or leaves a moved word in its old place too."""
-    old, new = (
-        Counter(snowball_stem(key) for key in keys if key[0].isalpha() and key not in FUNCTION_WORDS)
-        for keys in (base, text)
-    )
-    return (
-        (_STOPS.isdisjoint(text[-1:]) and not _STOPS.isdisjoint(base[-1:]))
-        or text.count("?") > max(1, base.count("?"))
-        or any(count > max(1, old[stem]) for stem, count in new.items())
-    )
-
-
-def drops_a_qualifier(base: list[str], text: list[str]) -> bool:
-    """Small entailment models overlook a lost "should", "still" or "about"."""
-    old, new = " ".join(base), " ".join(text)
-    return any(qualifier.search(old) and not kept.search(new) for qualifier, kept in _QUALIFIERS)

@@ -8,7 +8,7 @@ from scipy.special import logit
 from dge_jax.editing.checks import Checked, is_demanded
 from dge_jax.editing.draft import Draft
 from dge_jax.editing.policy import Policy
-from dge_jax.editing.sentence_form import drops_a_qualifier, is_ragged
+from dge_jax.editing.slips import drops_a_qualifier, is_ragged
 from paracore.text.tokens import words
 from pid import Identifier
 from pid.entailment.model import StackedModel

@@ -5,9 +5,11 @@ import random
 import re
 
 import pytest
+import sacrebleu
 
 from dge_jax import Paraphraser
 from dge_jax.cli import main
+from dge_jax.editing.vetting import CRITIC
 from pid import Identifier
 
 FRAMES = [
@@ -106,6 +108,31 @@ def test_the_default_rewords_a_statement_and_every_result_is_entailed_both_ways(
     )
     assert [found.probability for found in result.paraphrases] == pytest.approx(strict) and min(strict) >= 0.5
     assert any(edit.entry is None for found in result.paraphrases for edit in found.edits)
+
+
+def test_the_default_changes_more_as_the_dial_turns(default):
+    sources = [
+        "You can change your delivery address before the order ships.",
+        "The meeting was postponed because the manager was sick.",
+        "How can I get rid of a bad habit?",
+    ]
+    likeness = [
+        sacrebleu.corpus_bleu(
+            [result.paraphrases[0].text for result in default.paraphrase(sources, n=1, change=change)],
+            [sources],
+        ).score
+        for change in ("light", "medium", "heavy")
+    ]
+    assert likeness == sorted(likeness, reverse=True) and likeness[0] > likeness[-1]
+
+
+def test_the_critic_fails_a_slip_that_is_entailed_both_ways(trunks):
+    source = "The committee approved the new budget after a long debate."
+    sound = "After a long debate, the committee approved the new budget."
+    slipped = "After a long debate, the committee approved the new budget of."
+    pairs = [(source, sound), (source, slipped)]
+    assert min(Identifier.load(strict=True).predict_proba(pairs)) > 0.5
+    assert [p > 0.7 for p in Identifier.load(CRITIC).predict_proba(pairs)] == [True, False]
 
 
 def test_what_the_strict_check_fails_is_dropped_unless_the_user_asked_for_it(default, monkeypatch):
