@@ -17,8 +17,14 @@ from paracore.pretrained.adapters import AdaptedLinear
 
 
 class KeysAndValues(NamedTuple):
-    keys: Float[Array, "batch heads n head"]
+    """The keys lie as a matrix product wants them, or XLA would transpose them all at every step."""
+
+    keys: Float[Array, "batch heads head n"]
     values: Float[Array, "batch heads n head"]
+
+    def with_at(self, place: Array, new: "KeysAndValues") -> "KeysAndValues":
+        put = jax.lax.dynamic_update_slice_in_dim
+        return KeysAndValues(put(self.keys, new.keys, place, 3), put(self.values, new.values, place, 2))
 
 
 class Written(NamedTuple):
@@ -57,10 +63,10 @@ class _Attention(nnx.Module):
         return unit_rms(states, self.sizes.epsilon) * self.norm[...]
 
     def read(self, states: Array) -> KeysAndValues:
-        return KeysAndValues(self._by_head(self.k(states)), self._by_head(self.v(states)))
+        return KeysAndValues(self._by_head(self.k(states)).mT, self._by_head(self.v(states)))
 
     def __call__(self, normed: Array, read: KeysAndValues, bias: Array) -> Array:
-        scores = jnp.einsum("bhqd,bhnd->bhqn", self._by_head(self.q(normed)), read.keys) + bias
+        scores = self._by_head(self.q(normed)) @ read.keys + bias
         mixed = (jax.nn.softmax(scores) @ read.values).swapaxes(1, 2)
         return self.o(mixed.reshape(*mixed.shape[:2], -1))
 
@@ -141,7 +147,7 @@ class Decoder(_Stack):
 
     def first_cache(self, rows: int, beams: int, steps: int) -> tuple[Bool[Array, "batch beam n"], Written]:
         blank = jnp.zeros((rows, self.sizes.heads, steps * beams, self.sizes.head_width))
-        written = Written(jnp.int32(0), [KeysAndValues(blank, blank) for _ in self.block])
+        written = Written(jnp.int32(0), [KeysAndValues(blank.mT, blank) for _ in self.block])
         return jnp.zeros((rows, beams, steps * beams), bool), written
 
     def step(
@@ -154,8 +160,7 @@ class Decoder(_Stack):
         bias, layers = by_place[:, None] + _hiding(ancestors[:, None]), []
         for block, read, earlier in zip(self.block, source, written.layers, strict=True):
             normed = block.attention.normed(states)
-            put = functools.partial(jax.lax.dynamic_update_slice_in_dim, start_index=first, axis=2)
-            layers.append(jax.tree.map(put, earlier, block.attention.read(normed)))
+            layers.append(earlier.with_at(first, block.attention.read(normed)))
             states += block.attention(normed, layers[-1], bias)
             states = _after_self_attention(block, states, read, real, Dropout())
         return unit_rms(states, self.sizes.epsilon), ancestors, Written(written.step + 1, layers)
