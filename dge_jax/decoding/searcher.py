@@ -1,11 +1,12 @@
 """Runs a generator's network on examples, in batches of few shapes.
 
-An example's padded shape depends on that example alone, and every batch has the same number of rows,
+An example's padded width depends on that example alone, and a batch's number of rows on that width,
 so its result is the same whatever else is decoded with it.
 """
 
 import collections
 import functools
+import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -43,7 +44,9 @@ class SearchOptions:
         "Score only this many frequent tokens and the sentence's own; 0 scores all, -1 suits the model.",
         _MODELS_CHOICE,
     )
-    batch_size: int = setting(8, "Sentences searched together on each device.", 1, 4096)
+    batch_size: int = setting(
+        8, "Sentences searched together on each device; fewer if they are long.", 1, 4096
+    )
 
     def __post_init__(self) -> None:
         check_ranges(self)
@@ -111,9 +114,8 @@ class Searcher:
         for numbers, batch in self._batches(
             examples, lambda number: spelled[number].room if spelled else None
         ):
-            arrays = (
-                rule_arrays([spelled[n] for n in numbers], self._vocabulary, self.rows) if spelled else None
-            )
+            rows = len(batch.target)
+            arrays = rule_arrays([spelled[n] for n in numbers], self._vocabulary, rows) if spelled else None
             # A limit of 1 ends a padding row at once.
             limits = output_limit((batch.inputs.source != PAD).sum(axis=1, dtype=np.int32))
             limits[len(numbers) :] = 1
@@ -153,10 +155,12 @@ class Searcher:
         for number in sorted(range(len(examples)), key=lengths.__getitem__):
             groups[bucket(lengths[number], _WIDTHS), kind(number)].append(number)
         for (width, _), group in groups.items():
-            for first in range(0, len(group), self.rows):
-                numbers = group[first : first + self.rows]
+            # Long sentences are few and costly, so rows of padding beside them would be the bulk of the work.
+            rows = math.ceil(self._options.batch_size * _WIDTHS[0] / width) * jax.local_device_count()
+            for first in range(0, len(group), rows):
+                numbers = group[first : first + rows]
                 chosen = [examples[number] for number in numbers]
-                yield numbers, to_batch(chosen, self._vocabulary, self._data, self.rows, (width, width))
+                yield numbers, to_batch(chosen, self._vocabulary, self._data, rows, (width, width))
 
     def _forced(self, params: Params, batch: Batch) -> Scored:
         return self._blueprint.bind(params)(batch)
