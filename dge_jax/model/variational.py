@@ -34,7 +34,7 @@ class VariationalNetwork(LstmNetwork):
 
     def loss(self, batch: Batch, keys: Array | None) -> Array:
         """Minus the evidence lower bound, whose KL term rises to its full weight over `kl_steps`."""
-        noise, dropout = 0.0, Dropout()
+        noise, dropout = jnp.zeros(()), Dropout()
         if keys is not None:
             noise_keys, dropout_keys = jax.vmap(jax.random.split, out_axes=1)(keys)
             noise, dropout = self._noise(noise_keys), Dropout(self.config.dropout, dropout_keys)
@@ -50,7 +50,9 @@ class VariationalNetwork(LstmNetwork):
         """An LSTM reads the paraphrase, starting from the encoded original."""
         start, target = memory.encoded.start, jnp.asarray(batch.target)
         if self.original:
-            _, start = self.original.encode(self.embed(batch.inputs.source), memory.real, dropout)
+            _, start = self.original.encode(
+                self.embed(jnp.asarray(batch.inputs.source)), memory.real, dropout
+            )
         states = self.paraphrase(dropout(self.embed(target)).swapaxes(0, 1), start[:, -1])
         last = states[(target != PAD).sum(axis=1) - 1, jnp.arange(len(target))]
         return jnp.split(self.gaussian(last), 2, axis=-1)
