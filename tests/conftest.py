@@ -8,7 +8,12 @@ import pytest
 os.environ["JAX_PLATFORMS"] = "cpu"
 os.environ.setdefault("JAX_NUM_CPU_DEVICES", "4")
 # The networks are tiny, so compiling them takes far longer than running them.
-os.environ.setdefault("XLA_FLAGS", "--xla_backend_optimization_level=0")
+os.environ.setdefault(
+    "XLA_FLAGS",
+    "--xla_backend_optimization_level=0 --xla_llvm_disable_expensive_passes=true"
+    " --xla_cpu_use_fusion_emitters=false --xla_cpu_parallel_codegen_split_count=1",
+)
+os.environ.setdefault("JAX_TRACEBACK_IN_LOCATIONS_LIMIT", "0")
 # Two workers share the cores, and OpenMP's threads spin while they wait for one.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 # Downloaded trunks stay in their usual place when the tests move the other caches.

@@ -71,7 +71,7 @@ def test_two_processes_train_as_one_does(toy_flags, one_device, tmp_path):
 
 def test_a_run_killed_at_random_moments_ends_as_the_unbroken_one(toy_flags, one_device, tmp_path):
     workdir, rng = tmp_path / "run", random.Random(0)
-    flags = ["train", *toy_flags, "--checkpoint-every=1", "--workdir", workdir]
+    flags = ["train", *toy_flags, "--workdir", workdir]
 
     def checkpoint():
         try:
@@ -80,7 +80,7 @@ def test_a_run_killed_at_random_moments_ends_as_the_unbroken_one(toy_flags, one_
             return None
 
     for kill in range(KILLS):
-        process, before = toy.start_dge(*flags), checkpoint()
+        process, before = toy.start_dge(*flags, "--checkpoint-every=1"), checkpoint()
         # Most of a tiny run is start-up, so wait for the work: first the setup, later the steps.
         while process.poll() is None and (checkpoint() in (None, before) if kill else not workdir.exists()):
             time.sleep(0.005)
