@@ -66,11 +66,11 @@ def ablations(results: dict[str, dict], scores: list[Row]) -> str:
     for row in scores:
         use = results.get(row["system"], {}).get("use")
         if use and row["how"] != "10":
-            shares = use.get(row["how"], {})
+            shares, is_own = use.get(row["how"], {}), row["how"] == "1"
             rows.append(
                 [
-                    *(f"`{row['system']}`", "its own" if row["how"] == "1" else row["how"]),
-                    *(row["bleu"], row["self_bleu"], row["ibleu"], p_values(row)),
+                    *(f"`{row['system']}`", "its own" if is_own else row["how"]),
+                    *(row["bleu"], row["self_bleu"], row["ibleu"], "" if is_own else p_values(row)),
                     *(shares.get(name, "") for name in ("entries", "reference", "output")),
                 ]
             )
