@@ -138,7 +138,8 @@ class Searcher:
             log_probs, weights = jax.device_get(self._force(self._params, batch))
             for row, number in enumerate(numbers):
                 length = int((batch.target[row] != PAD).sum())
-                score = normalized(float(log_probs[row].sum()), length, self._options.length_penalty)
+                total = min(float(log_probs[row].sum()), 0.0)  # Rounding can lift a certainty above 0.
+                score = normalized(total, length, self._options.length_penalty)
                 readings[number] = Reading(
                     score, weights and (weights[0][row, :length], weights[1][row, :length])
                 )

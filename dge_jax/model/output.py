@@ -114,7 +114,8 @@ class OutputLayer(NamedTuple):
         columns = self._columns_of(pointed.tokens)[:, None]
         same = pointed.tokens[:, :, None] == pointed.tokens[:, None]
         own_share = jnp.exp(jnp.take_along_axis(logits, columns, axis=-1) - total)
-        merged = jnp.log(own_share + jnp.exp(scores - total) @ same.astype(logits.dtype))
+        # Rounding can lift the shares of a certain token above 1.
+        merged = jnp.log(jnp.minimum(own_share + jnp.exp(scores - total) @ same.astype(logits.dtype), 1))
         rows, queries = jnp.arange(len(logits))[:, None, None], jnp.arange(logits.shape[1])[:, None]
         return (logits - total).at[rows, queries, columns].max(merged)
 
