@@ -13,7 +13,7 @@ from pathlib import Path
 from generation_data import TextPair
 from identification_data import write_lines
 
-from dge_jax.dictionary.inflection import forms, lemmas
+from dge_jax.dictionary.build.inflection import forms, lemmas
 from paracore.lexicon.wordnet import WordNet
 from paracore.readers import read_pairs
 from paracore.text.ordinary_words import FUNCTION_WORDS

@@ -13,12 +13,12 @@ from pathlib import Path
 from identification_data import data_folder
 
 from dge_jax.decoding.searcher import SearchOptions
-from dge_jax.editing.editor import Editor
-from dge_jax.editing.instructions import Instructions
 from dge_jax.jobs.decode import decode
 from dge_jax.jobs.evaluate import TRIALS
 from dge_jax.model.generator import load_generator
-from paracore import runtime
+from dge_jax.options import Options
+from dge_jax.pipeline.editor import Editor
+from paracore.cli import runtime
 from paracore.metrics.bleu import generation_statistics
 from paracore.metrics.significance import paired_test
 from paracore.readers import read_lines, read_pairs, read_sentences
@@ -31,7 +31,7 @@ def write_results(model: str, system: str, questions: Path, output: Path) -> Non
     if system == "without":
         preprocessor = dataclasses.replace(generator.preprocessor, dictionary=None)
         generator = dataclasses.replace(generator, preprocessor=preprocessor)
-    decode(read_sentences(questions), output, Editor(generator, SearchOptions()), Instructions.of(n=1))
+    decode(read_sentences(questions), output, Editor(generator, SearchOptions()), Options.of(n=1))
 
 
 def top_results(path: Path) -> list[str]:

@@ -20,9 +20,9 @@ from typing import Any
 
 import numpy as np
 
-from paracore.files import PathLike, atomic_file
 from paracore.lexicon.phrase_table import PhraseTable
 from paracore.readers import read_pairs
+from paracore.storage.files import PathLike, atomic_file
 from paracore.text.tokens import words
 
 WORKER = Path(__file__).with_name("dictionary_worker.py")

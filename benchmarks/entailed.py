@@ -15,8 +15,8 @@ from fixed_sentences import sentence_texts
 from processes import measure_job
 
 from dge_jax import Paraphraser
+from dge_jax.constraints.promises import copy_key
 from dge_jax.data.usage import Usage
-from dge_jax.editing.promises import copy_key
 from dge_jax.model.generator import model_folder
 from paracore.metrics.bleu import generation_scores
 from paracore.text.protected import protected_spans

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dge_jax.editing.fluency import CHANGE_THRESHOLD, Fluency
+from dge_jax.checks.fluency.model import CHANGE_THRESHOLD, Fluency
 from paracore.text.tokens import words
 
 SWAPS = Path(__file__).parent / "sentences/swaps.jsonl"

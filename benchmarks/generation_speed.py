@@ -15,8 +15,8 @@ from processes import measure_job
 from dge_jax.data.pipeline import WIDTHS
 from dge_jax.data.vocabulary import EOS, WordVocabulary
 from dge_jax.decoding.searcher import output_limit
-from dge_jax.jobs.presets import PRESETS
-from dge_jax.jobs.setup import Sources, ensure_setup
+from dge_jax.training.presets import PRESETS
+from dge_jax.training.setup import TrainingData, ensure_setup
 from paracore.readers import read_pairs
 from paracore.text.tokens import words
 from paracore.training.schedule import Schedule
@@ -80,7 +80,7 @@ def dictionary_cost(data: Path, dictionary: Path, repeats: int) -> Row:
     with tempfile.TemporaryDirectory() as scratch:
         sample = write_sample(data, Path(scratch) / "pairs.jsonl", SAMPLED_PAIRS)
         for name in ("small", "seq2seq"):
-            sources = Sources([str(sample)], "", [str(dictionary)] if name == "small" else [])
+            sources = TrainingData([str(sample)], "", [str(dictionary)] if name == "small" else [])
             ensure_setup(
                 Path(scratch) / name, PRESETS[name].changed({"max_length": LONGEST}), sources, [], None
             )

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from paracore.readers import Pair, ReadOptions, read_lines, read_pairs
 from paracore.readers.corpus import read_corpus
-from pid.labelled import read_labelled
+from pid.training.labelled import read_labelled
 
 QUORA = "quora/quora_duplicate_questions.tsv.gz"
 BIMPM_OPTIONS = ReadOptions(header=False, quoting="none", columns=("2", "3", "1"))

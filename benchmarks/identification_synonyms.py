@@ -15,8 +15,8 @@ from identification_data import data_folder
 
 from paracore.lexicon.wordnet import PARTS_OF_SPEECH, WordNet
 from paracore.readers import read_entries
-from pid.embeddings import Embeddings
-from pid.recipe import read_dictionary
+from pid.embeddings.vectors import Embeddings
+from pid.training.recipe import read_dictionary
 from pid.wordlists import ARTICLES, CONJUNCTIONS, FUNCTION_WORDS, NEGATIONS, NUMBER_WORDS
 
 # Hypernyms, similar adjectives, "see also" and verb groups. Sisters, such as "cat" and "dog", stay apart.

@@ -17,14 +17,14 @@ from paracore.lexicon.wordnet import WordNet
 from paracore.metrics.significance import approximate_randomization, bootstrap_interval, classifier_statistics
 from paracore.text.tokens import words
 from pid import Identifier
-from pid.embeddings import Embeddings
+from pid.embeddings.vectors import Embeddings
 from pid.features.featurizer import Featurizer
 from pid.features.mt import MtMetrics
-from pid.labelled import read_labelled
-from pid.presets import Preset
-from pid.recipe import choose_preset, load_phrase_table
-from pid.relations import build_relations
-from pid.training import Example, train
+from pid.features.relations import build_relations
+from pid.presets import FeaturePreset
+from pid.training.cross_fitting import LabelledPair, train
+from pid.training.labelled import read_labelled
+from pid.training.recipe import choose_preset, load_phrase_table
 
 # Accuracy and F1 in the paper: overall, then on the subset with phrases.
 TABLE_1 = {
@@ -75,15 +75,15 @@ class Experiment:
     def labels(self, subset: bool) -> np.ndarray:
         return np.array([label for _, label in self.rows("test", subset)])
 
-    def _run(self, preset: Preset, subset: bool) -> tuple[np.ndarray, dict]:
+    def _run(self, preset: FeaturePreset, subset: bool) -> tuple[np.ndarray, dict]:
         embeddings = self.embeddings[preset.phrases or "lexicon"] if preset.needs_embeddings else None
         featurizer = Featurizer(preset.groups, embeddings, self.relations, self.metrics)
         model = train(
-            [Example(*pair, label) for pair, label in self.rows("train", subset)], preset, featurizer
+            [LabelledPair(*pair, label) for pair, label in self.rows("train", subset)], preset, featurizer
         )
         return Identifier(model).predict([pair for pair, _ in self.rows("test", subset)]), model.record
 
-    def cells(self, preset: Preset, subset: bool, against: Preset) -> list[str]:
+    def cells(self, preset: FeaturePreset, subset: bool, against: FeaturePreset) -> list[str]:
         """Accuracy and F1, then the p-value of each against another system."""
         labels, ours, theirs = self.labels(subset), self.run(preset, subset)[0], self.run(against, subset)[0]
         metrics = ("accuracy", "f1")

@@ -23,11 +23,11 @@ from dge_jax.data.store import Store
 from dge_jax.data.usage import Usage
 from dge_jax.data.vocabulary import EOS, WordVocabulary
 from dge_jax.decoding.searcher import Searcher, SearchOptions
-from dge_jax.jobs.setup import EXAMPLES
-from dge_jax.model.blueprint import NetworkBlueprint
 from dge_jax.model.config import ModelConfig
 from dge_jax.model.generator import SETUP, Generator, open_setup, untrained
-from paracore import runtime
+from dge_jax.model.pure import PureNetwork
+from dge_jax.training.setup import EXAMPLES
+from paracore.cli import runtime
 from paracore.training import parallel
 from paracore.training.config import LoopConfig
 from paracore.training.schedule import bucket
@@ -39,13 +39,13 @@ Work = dict[str, Any]
 def seq2seq(work: Work) -> Generator:
     vocabulary, data = WordVocabulary(work["words"]), DataConfig(tokens="words", entries=0)
     config = ModelConfig(**work["model"])
-    params = NetworkBlueprint(config, data, len(vocabulary)).initialize(0)
+    params = PureNetwork(config, data, len(vocabulary)).initialize(0)
     return Generator(config, Preprocessor(data, vocabulary, Usage({}, frozenset(), ()), None), params)
 
 
-def stepper(blueprint: NetworkBlueprint, params: Any) -> Callable[[Any], jax.Array]:
+def stepper(pure: PureNetwork, params: Any) -> Callable[[Any], jax.Array]:
     update, state = (
-        make_update(LoopConfig(), blueprint.loss, {}),
+        make_update(LoopConfig(), pure.loss, {}),
         parallel.replicate(initial_state(LoopConfig(), params)),
     )
 
@@ -66,7 +66,7 @@ def train(work: Work, report: Work) -> Callable[[], None]:
         ]
         width = bucket(max(len(side) for pair in pairs for side in pair), WIDTHS)
         batches.append(to_batch(examples, vocabulary, data, len(pairs), (width, width)))
-    step = stepper(generator.blueprint, generator.params)
+    step = stepper(generator.pure, generator.params)
     # Each weight outside the embedding takes part in three products of two operations for each token.
     report["flops_per_token"] = 6 * sum(
         array.size for name, array in generator.params.items() if name != "embedding"
@@ -100,7 +100,7 @@ def pipeline(work: Work, report: Work) -> Callable[[], None]:
     """Real steps with retrieval inside tf.data: with nothing cached, then again as in a later epoch."""
     workdir = Path(work["workdir"])
     generator, store = untrained(open_setup(workdir)), Store(workdir / SETUP / EXAMPLES)
-    step = stepper(generator.blueprint, generator.blueprint.initialize(0))
+    step = stepper(generator.pure, generator.pure.initialize(0))
 
     def epoch(batches: Batches) -> tuple[float, float]:
         """Its seconds, and the share of them spent waiting for input."""

@@ -16,7 +16,7 @@ from typing import Any
 from fixed_sentences import sentence_rows
 
 from dge_jax import Paraphraser
-from dge_jax.data.examples import Example, Hint, Tag, find
+from dge_jax.data.examples import Example, PhrasePair, Tag, find
 from dge_jax.data.preprocessor import Preprocessor
 from dge_jax.decoding.searcher import Searcher, SearchOptions
 from dge_jax.dictionary import Dictionary
@@ -49,8 +49,8 @@ def unseen_marks(data: Path, split: str, preprocessor: Preprocessor) -> list[Exa
         example = preprocessor.example(pair.a)
         if matches := [match for match in ppdb.matches(example.source) if is_unseen(*match.entry[:2])]:
             start, _, entry = rng.choice(matches)
-            mark = Hint((entry.phrase,), (entry.paraphrase,), start, marked=True)
-            examples.append(example._replace(hints=(mark, *example.hints)))
+            mark = PhrasePair((entry.phrase,), (entry.paraphrase,), start, marked=True)
+            examples.append(example._replace(phrase_pairs=(mark, *example.phrase_pairs)))
     return examples[:MARKED_SENTENCES]
 
 
@@ -64,10 +64,15 @@ def marked_entries(model: str, data: Path, split: str) -> dict[str, Any]:
 
     def written(tag: Tag, marked: bool) -> float:
         asked = [
-            e._replace(tag=tag, hints=(e.hints[0]._replace(marked=marked), *e.hints[1:])) for e in examples
+            e._replace(tag=tag, phrase_pairs=(e.phrase_pairs[0]._replace(marked=marked), *e.phrase_pairs[1:]))
+            for e in examples
         ]
         found = zip(searcher.search(asked, n_best=1), examples, strict=True)
-        return 100 * sum(find(best.words, e.hints[0].new) is not None for [best], e in found) / len(examples)
+        return (
+            100
+            * sum(find(best.words, e.phrase_pairs[0].new) is not None for [best], e in found)
+            / len(examples)
+        )
 
     return {
         "sentences": len(examples),

@@ -24,9 +24,9 @@ from dge_jax.model.config import ModelConfig
 from dge_jax.model.dropout import Dropout
 from dge_jax.model.generator import Generator
 from dge_jax.model.network import Position
-from paracore.blueprint import Params
 from paracore.pretrained.hub import CONFIG, Trunk
-from pid.entailment.encoder import TOKENIZER, Encoder
+from paracore.pure import Params
+from pid.entailment.encoder import TOKENIZER, CrossEncoder
 from pid.entailment.settings import Tuning
 from pid.features.featurizer import ordered
 
@@ -36,12 +36,12 @@ TOLERANCE, PAIRS, WIDTH = 1e-3, 8, 96
 
 def our_logits(generator: Generator, batch: Batch, previous: np.ndarray) -> np.ndarray:
     def run(params: Params) -> jax.Array:
-        network = generator.blueprint.bind(params)
+        network = generator.pure.bind(params)
         memory, embedded = network.read(batch.inputs, Dropout()), network.embed(previous)
         position = Position(network.decode(embedded, memory, Dropout()), embedded, [], [])
         return network.features(memory, position, Dropout()).output @ network.output_weights()[0].T
 
-    return np.asarray(jax.jit(run)(generator.frozen | generator.blueprint.initialize(0)))
+    return np.asarray(jax.jit(run)(generator.frozen | generator.pure.initialize(0)))
 
 
 def t5_gap(trunk: str, peer_python: Path) -> float:
@@ -68,7 +68,7 @@ def t5_gap(trunk: str, peer_python: Path) -> float:
 
 def deberta_gap(trunk: str, peer_python: Path) -> float:
     """From raw text, so the tokeniser is compared too. The longest pairs reach the buckets of far tokens."""
-    texts, encoder = sentence_texts("dev"), Encoder(Trunk.record(trunk, TOKENIZER))
+    texts, encoder = sentence_texts("dev"), CrossEncoder(Trunk.record(trunk, TOKENIZER))
     pairs = [
         ordered(" ".join(texts[:count]), " ".join(texts[1 : count + 1])) for count in (1, 2, 3, 5, 8, 14)
     ]

@@ -4,8 +4,8 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from dge_jax.editing.records import Edit, Paraphrase, Result
     from dge_jax.paraphraser import Paraphraser
+    from dge_jax.results import Edit, Paraphrase, Result
 
 __all__ = ["Edit", "Paraphrase", "Paraphraser", "Result"]
 
@@ -14,5 +14,5 @@ def __getattr__(name: str) -> Any:
     # Imported on first use, so that jobs which need no network do not wait for JAX.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    home = "paraphraser" if name == "Paraphraser" else "editing.records"
+    home = "paraphraser" if name == "Paraphraser" else "results"
     return getattr(importlib.import_module(f"{__name__}.{home}"), name)

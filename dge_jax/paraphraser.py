@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 
 from dge_jax.decoding.searcher import SearchOptions
-from dge_jax.editing.editor import Editor
-from dge_jax.editing.instructions import Instructions, Pairs
-from dge_jax.editing.paragraphs import paraphrase_texts
-from dge_jax.editing.records import Result
 from dge_jax.model.generator import load_generator
-from paracore.files import PathLike
+from dge_jax.options import Options, Pairs
+from dge_jax.pipeline.editor import Editor
+from dge_jax.pipeline.paragraphs import paraphrase_texts
+from dge_jax.results import Result
+from paracore.storage.files import PathLike
 
 
 class Paraphraser:
@@ -51,6 +51,6 @@ class Paraphraser:
         network's plain beam, with no promise, check or ranking. With `documents`, each text is prose or
         Markdown, and gets one rewrite, sentence by sentence. Contradictory demands raise ValueError.
         """
-        instructions = Instructions.of(n, change, keep, avoid, glossary, dictionary, raw)
+        instructions = Options.of(n, change, keep, avoid, glossary, dictionary, raw)
         sentences = [texts] if isinstance(texts, str) else list(texts)
         return paraphrase_texts(sentences, self._editor, instructions, documents)

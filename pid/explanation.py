@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from pid.tfkld import Weight
+from pid.tfkld.weights import Weight
 
 
 @dataclass(frozen=True)

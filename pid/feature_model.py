@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from paracore.artifacts import Artifact
 from paracore.errors import ArtifactError
+from paracore.storage.artifacts import Artifact
 from pid.classifiers import Classifier, Linear, Trees, sigmoid
-from pid.embeddings import Embeddings
+from pid.embeddings.vectors import Embeddings
 from pid.explanation import Contribution
 from pid.features.featurizer import Featurizer, TextPair, ordered
-from pid.presets import Preset
-from pid.relations import Relations
-from pid.tfkld import UnitWeights, Weight, Weighting
+from pid.features.relations import Relations
+from pid.presets import FeaturePreset
+from pid.tfkld.weights import UnitWeights, Weight, Weighting
 
 if TYPE_CHECKING:
     from pid.features.mt import MtMetrics
@@ -29,7 +29,7 @@ _TABLE = "phrase_table"
 class FeatureModel:
     """`record` holds what training chose and measured."""
 
-    preset: Preset
+    preset: FeaturePreset
     featurizer: Featurizer
     weights: UnitWeights | None
     classifier: Classifier
@@ -91,7 +91,7 @@ class FeatureModel:
     def read(cls, artifact: Artifact) -> "FeatureModel":
         folder, saved = artifact.path, artifact.meta["preset"]
         tuples = {name: tuple(saved[name]) for name in ("groups", "k_choices")}
-        preset = Preset(**saved | tuples | {"weighting": Weighting(**saved["weighting"])})
+        preset = FeaturePreset(**saved | tuples | {"weighting": Weighting(**saved["weighting"])})
         embeddings = Embeddings.read(folder) if preset.needs_embeddings or preset.weighted else None
         featurizer = Featurizer(
             preset.groups,
@@ -111,7 +111,7 @@ class FeatureModel:
         return cls(preset, featurizer, weights, classifier, artifact.meta["training"])
 
 
-def _metrics(folder: Path, preset: Preset) -> "MtMetrics":
+def _metrics(folder: Path, preset: FeaturePreset) -> "MtMetrics":
     from paracore.lexicon.arrays import map_arrays
     from paracore.lexicon.phrase_table import PhraseTable
     from paracore.lexicon.wordnet import WordNet

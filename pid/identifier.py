@@ -7,14 +7,15 @@ from pathlib import Path
 import numpy as np
 
 from paracore.errors import UserError
-from paracore.files import PathLike
+from paracore.storage.files import PathLike
 from paracore.text.tokens import normalize, words
-from pid import mining
 from pid.entailment.settings import Tuning
 from pid.evaluation import THRESHOLD, Evaluation, check_threshold, evaluate
 from pid.explanation import Explanation
 from pid.limits import check_sentence, checked_labels, checked_pairs
-from pid.models import ENTAILMENT, Model, load_embeddings, load_model
+from pid.mining import pairs as mining
+from pid.models import Model, load_model
+from pid.stored import ENTAILMENT, load_embeddings
 
 _BATCH = 1024
 _LEAST_HOPE = 0.25
@@ -47,18 +48,18 @@ class Identifier:
         seed: int = 0,
     ) -> "Identifier":
         """Trains a preset and stores it in `workdir`, as `pid train` does. `init` is a model to fine-tune."""
-        from pid.recipe import Sources, choose_preset, train_and_store
-        from pid.training import Example
+        from pid.training.cross_fitting import LabelledPair
+        from pid.training.recipe import Resources, choose_preset, train_and_store
 
         checked = checked_pairs(pairs)
         truth = checked_labels(labels, len(checked))
-        examples = [Example(a, b, label) for (a, b), label in zip(checked, truth, strict=True)]
+        examples = [LabelledPair(a, b, label) for (a, b), label in zip(checked, truth, strict=True)]
         if init is None and preset.lower() != ENTAILMENT:
-            train_and_store(examples, choose_preset(preset, seed=seed), Sources(embeddings), workdir)
+            train_and_store(examples, choose_preset(preset, seed=seed), Resources(embeddings), workdir)
         elif embeddings is not None:
             raise UserError(f"the preset {ENTAILMENT} has no use for embeddings")
         else:
-            from pid.entailment.recipe import Pairs, tune_and_store
+            from pid.training.stacking import Pairs, tune_and_store
 
             named = Path(init).resolve() if isinstance(init, Path) else init
             tune_and_store(Pairs(examples), Tuning(str(named or ""), seed=seed), workdir)

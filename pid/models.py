@@ -1,24 +1,17 @@
-"""What the identifier asks of a model, and where models are stored."""
+"""What the identifier asks of a model, and how one is loaded."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 
-from paracore.artifacts import Artifact, open_artifact
 from paracore.errors import ArtifactError, UserError
-from paracore.files import PathLike
-from pid.embeddings import Embeddings
+from paracore.storage.files import PathLike
+from pid.embeddings.vectors import Embeddings
 from pid.explanation import Contribution
 from pid.feature_model import FAMILY, FeatureModel
-from pid.tfkld import Weight
-
-KIND = "paraphrase identifier"
-VERSION = 1
-BUNDLED = {"default": "default", "fast": "fast"}
-# The family with a cross-encoder, and the subfolder that holds its feature model.
-ENTAILMENT, FEATURES = "entailment", "features"
+from pid.stored import ENTAILMENT, open_model
+from pid.tfkld.weights import Weight
 
 
 class Model(Protocol):
@@ -37,18 +30,6 @@ class Model(Protocol):
     def unit_weights(self, text: str) -> list[Weight]: ...
 
     def contributions(self, a: str, b: str) -> list[Contribution]: ...
-
-
-def open_model(model: PathLike) -> Artifact:
-    """`model` is the name of a bundled model, or a folder."""
-    is_bundled = isinstance(model, str) and model in BUNDLED
-    folder = Path(__file__).with_name("bundled") / BUNDLED[str(model)] if is_bundled else model
-    return open_artifact(folder, KIND, VERSION)
-
-
-def load_embeddings(path: PathLike | None = None, limit: int | None = None) -> Embeddings:
-    """The embeddings at `path`, or else those of the bundled `fast`."""
-    return Embeddings.read(open_model("fast").path) if path is None else Embeddings.load(path, limit)
 
 
 def load_model(model: PathLike, strict: bool = False) -> Model:

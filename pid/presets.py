@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from paracore.errors import UserError
-from pid.tfkld import Weighting
+from pid.tfkld.weights import Weighting
 
 # Groups of features that need no labels, and those that need the units' weights.
 FIXED_GROUPS = ("mt", "extended")
@@ -12,7 +12,7 @@ CLASSIFIERS = ("majority", "svm", "trees")
 
 
 @dataclass(frozen=True)
-class Preset:
+class FeaturePreset:
     """`phrases` is the kind that the embeddings must hold: "none" drops any, and None takes what there is.
 
     `k_choices` are tried on the dev split. `generated` is the number of made-up pairs for each real one.
@@ -50,15 +50,15 @@ class Preset:
 PRESETS = {
     preset.name: preset
     for preset in (
-        Preset("majority", (), classifier="majority"),
-        Preset("noweight", ("vectors",), weighting=Weighting("none")),
-        Preset("mt", ("mt",)),
-        Preset("ji-eisenstein", ("factors",), weighting=Weighting(backoff="zero")),
-        Preset("word", ("mt", "vectors"), "none"),
-        Preset("word+google", ("mt", "vectors"), "statistical"),
-        Preset("word+phrase", ("mt", "vectors"), "lexicon"),
-        Preset("extended", ("mt", "extended", "vectors", "discriminativity")),
-        Preset(
+        FeaturePreset("majority", (), classifier="majority"),
+        FeaturePreset("noweight", ("vectors",), weighting=Weighting("none")),
+        FeaturePreset("mt", ("mt",)),
+        FeaturePreset("ji-eisenstein", ("factors",), weighting=Weighting(backoff="zero")),
+        FeaturePreset("word", ("mt", "vectors"), "none"),
+        FeaturePreset("word+google", ("mt", "vectors"), "statistical"),
+        FeaturePreset("word+phrase", ("mt", "vectors"), "lexicon"),
+        FeaturePreset("extended", ("mt", "extended", "vectors", "discriminativity")),
+        FeaturePreset(
             "fast",
             ("extended", "discriminativity"),
             k_choices=(),

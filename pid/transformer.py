@@ -8,13 +8,13 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.model_selection import StratifiedKFold
 from sklearn.utils.validation import check_is_fitted
 
-from paracore.files import PathLike
-from pid.embeddings import Embeddings
+from paracore.storage.files import PathLike
+from pid.embeddings.vectors import Embeddings
 from pid.features.weighted import UnitPairs, vector_features, vector_names
 from pid.limits import checked_labels, checked_pairs
-from pid.models import load_embeddings
-from pid.tfkld import UnitWeights, Weighting
-from pid.training import FOLDS, check_labels
+from pid.stored import load_embeddings
+from pid.tfkld.weights import UnitWeights, Weighting
+from pid.training.cross_fitting import FOLDS, check_labels
 
 Pairs = Iterable[Sequence[str]]
 

@@ -10,7 +10,7 @@ import sys
 import numpy as np
 
 from dge_jax.data.config import DataConfig
-from dge_jax.model.blueprint import NetworkBlueprint
+from dge_jax.model.pure import PureNetwork
 
 VERBS = {"buy": "purchase", "fix": "repair", "sell": "trade", "clean": "wash", "find": "locate"}
 NOUNS = {"car": "vehicle", "house": "home", "phone": "handset", "bike": "bicycle", "sofa": "couch"}
@@ -52,11 +52,9 @@ def finish(process):
 
 
 def random_network(config, data: DataConfig, vocab, seed=0):
-    blueprint, rng = NetworkBlueprint(config, data, vocab), np.random.default_rng(seed)
-    params = {
-        name: rng.normal(0, 0.4, leaf.shape).astype("float32") for name, leaf in blueprint.shapes.items()
-    }
-    return blueprint, params
+    pure, rng = PureNetwork(config, data, vocab), np.random.default_rng(seed)
+    params = {name: rng.normal(0, 0.4, leaf.shape).astype("float32") for name, leaf in pure.shapes.items()}
+    return pure, params
 
 
 def letters_vocabulary():

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from processes import DGE
 
-from paracore.files import atomic_file
+from paracore.storage.files import atomic_file
 
 _ALL = ("seq2seq", "residual", "vae-svg", "vae-svg-eq", "small", "editor")
 SYSTEMS = {"clean": _ALL, "coco": _ALL, "diffuseq": ("seq2seq", "small", "editor")}

@@ -6,13 +6,13 @@ import json
 from typing import Any
 
 from dge_jax.jobs.evaluate import TRIALS, ScoringConfig, load_table
-from paracore.files import atomic_file
 from paracore.lexicon.wordnet import WordNet
 from paracore.metrics.bleu import generation_statistics
 from paracore.metrics.meteor import meteor_statistics
 from paracore.metrics.significance import paired_test
 from paracore.metrics.statistics import Statistics
 from paracore.readers import Pair, read_pairs
+from paracore.storage.files import atomic_file
 from tables.runs import Run
 
 BEAMS, COPY = ("1", "10"), ("copy", "")

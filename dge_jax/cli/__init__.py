@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from paracore.command import Job, dispatch
+from paracore.cli.command import Job, dispatch
 
 JOBS = {
     "paraphrase": Job("dge_jax.cli.paraphrase", "Paraphrase sentences, a table or a document."),

@@ -14,10 +14,10 @@ from absl import flags as absl_flags
 from dge_jax.cli import hosts, steering
 from dge_jax.cli.paraphrase import write_records
 from dge_jax.jobs.decode import decode, read_shard
-from paracore.command import require
+from paracore.cli.command import require
+from paracore.cli.reader_flags import read_options
 from paracore.errors import UserError
-from paracore.files import refuse_overwriting
-from paracore.reader_flags import read_options
+from paracore.storage.files import refuse_overwriting
 from paracore.training import parallel
 
 ADVANCED = steering.ADVANCED

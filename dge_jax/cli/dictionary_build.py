@@ -15,14 +15,14 @@ from absl import flags as absl_flags
 from tqdm import tqdm
 
 from dge_jax.dictionary import Dictionary, Entry, inflected
-from dge_jax.dictionary.cleaning import best_per_phrase, cleaned, report_dropped
+from dge_jax.dictionary.build.cleaning import best_per_phrase, cleaned, report_dropped
+from dge_jax.dictionary.build.pivoting import mutual_entries
+from dge_jax.dictionary.build.synonyms import named_wordnet, synonym_entries
 from dge_jax.dictionary.dictionary import entries_of
-from dge_jax.dictionary.pivoting import mutual_entries
-from dge_jax.dictionary.synonyms import named_wordnet, synonym_entries
-from paracore.command import require
+from paracore.cli.command import require
+from paracore.cli.reader_flags import define_reader_flags, read_options
 from paracore.errors import UserError
-from paracore.files import refuse_overwriting
-from paracore.reader_flags import define_reader_flags, read_options
+from paracore.storage.files import refuse_overwriting
 
 _LOG = logging.getLogger(__name__)
 

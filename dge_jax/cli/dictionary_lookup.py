@@ -13,9 +13,9 @@ from typing import Any
 from absl import flags as absl_flags
 
 from dge_jax.dictionary import Dictionary, Entry
-from paracore.command import require
+from paracore.cli.command import require
+from paracore.cli.reader_flags import define_reader_flags, read_options
 from paracore.errors import UserError
-from paracore.reader_flags import define_reader_flags, read_options
 from paracore.readers import Sentence, read_sentences
 from paracore.text.tokens import words
 

@@ -15,18 +15,18 @@ from typing import Any
 from absl import flags as absl_flags
 
 from dge_jax.dictionary import Dictionary, Entry, inflected
-from dge_jax.dictionary.cleaning import best_per_phrase, report_dropped
+from dge_jax.dictionary.build.cleaning import best_per_phrase, report_dropped
+from dge_jax.dictionary.build.counts import CorpusCounts
+from dge_jax.dictionary.build.filtering import EntryFilter
+from dge_jax.dictionary.build.mining import mined_entries
+from dge_jax.dictionary.build.synonyms import named_wordnet, synonym_entries
 from dge_jax.dictionary.dictionary import entries_of
-from dge_jax.dictionary.mining import mined_entries
-from dge_jax.dictionary.synonyms import named_wordnet, synonym_entries
-from dge_jax.dictionary.usage import Usage
-from dge_jax.dictionary.vetting import Vetting
-from paracore.command import require
+from paracore.cli.command import require
+from paracore.cli.reader_flags import define_reader_flags, read_options
 from paracore.errors import UserError
-from paracore.files import atomic_file, refuse_overwriting
-from paracore.reader_flags import define_reader_flags, read_options
 from paracore.readers import pair_files, read_pairs
 from paracore.readers.corpus import read_corpus
+from paracore.storage.files import atomic_file, refuse_overwriting
 
 _LOG = logging.getLogger(__name__)
 
@@ -80,10 +80,10 @@ def _vetted(flags: absl_flags.FlagValues, dropped: Counter[str]) -> Iterator[Ent
     read = (pair for path in flags.train for pair in read_pairs(path, read_options(flags)))
     pairs = [(pair.a, other) for pair in read if pair.label is not False for other in pair.references]
     sentences = sorted({sentence for pair in pairs for sentence in pair})
-    usage = Usage(itertools.chain(sentences, *map(read_corpus, flags.text)))
+    usage = CorpusCounts(itertools.chain(sentences, *map(read_corpus, flags.text)))
     sources = [
         inflected(mined_entries(pairs, flags.min_clusters)),
         synonym_entries(wordnet) if wordnet else (),
     ]
-    vetting = Vetting(usage, wordnet, evidence, flags.min_count, flags.min_score)
+    vetting = EntryFilter(usage, wordnet, evidence, flags.min_count, flags.min_score)
     return vetting.entries(sources, labels, dropped)

@@ -12,8 +12,8 @@ from typing import Any
 from absl import flags as absl_flags
 
 from dge_jax.jobs.evaluate import RESAMPLES, TOKENIZERS, TRIALS, ScoringConfig, evaluate
-from paracore.command import require
-from paracore.reader_flags import define_reader_flags, read_options
+from paracore.cli.command import require
+from paracore.cli.reader_flags import define_reader_flags, read_options
 
 _TITLES = {
     "bleu": "BLEU",

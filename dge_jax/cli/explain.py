@@ -10,12 +10,12 @@ from pathlib import Path
 from absl import flags as absl_flags
 
 from dge_jax.cli import steering
+from dge_jax.explain.page import render_html
+from dge_jax.explain.picture import render_png
 from dge_jax.jobs.explain import explain
-from dge_jax.jobs.explanation_page import render_html
-from dge_jax.jobs.explanation_picture import render_png
-from paracore.command import require
+from paracore.cli.command import require
 from paracore.errors import UserError
-from paracore.files import atomic_file, refuse_overwriting
+from paracore.storage.files import atomic_file, refuse_overwriting
 
 ADVANCED = steering.ADVANCED
 

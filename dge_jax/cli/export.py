@@ -9,8 +9,8 @@ from absl import flags as absl_flags
 
 from dge_jax.jobs.export import export
 from dge_jax.model.generator import load_generator, model_folder
-from paracore.command import require
-from paracore.files import refuse_overwriting
+from paracore.cli.command import require
+from paracore.storage.files import refuse_overwriting
 
 
 def define_flags(flags: absl_flags.FlagValues) -> None:

@@ -1,7 +1,7 @@
 """A paraphrase for the terminal."""
 
-from dge_jax.editing.explanation import marked_pieces, printable
-from dge_jax.editing.records import Paraphrase
+from dge_jax.explain.explanation import marked_pieces, printable
+from dge_jax.results import Paraphrase
 
 _NEW, _RESET = "\x1b[1;32m", "\x1b[0m"
 

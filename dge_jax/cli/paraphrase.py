@@ -14,12 +14,12 @@ from absl import flags as absl_flags
 
 from dge_jax.cli import steering
 from dge_jax.cli.plain_text import PlainText
-from dge_jax.editing.editor import Editor
-from dge_jax.editing.instructions import Instructions
-from dge_jax.editing.paragraphs import paraphrase_texts
-from dge_jax.jobs.stream import Record, paraphrase_chunks
+from dge_jax.jobs.stream import OutputRecord, paraphrase_chunks
+from dge_jax.options import Options
+from dge_jax.pipeline.editor import Editor
+from dge_jax.pipeline.paragraphs import paraphrase_texts
+from paracore.cli.reader_flags import read_options
 from paracore.errors import UserError
-from paracore.reader_flags import read_options
 from paracore.readers import Sentence, read_sentences, read_text
 
 ADVANCED = steering.ADVANCED
@@ -49,15 +49,15 @@ def run(flags: absl_flags.FlagValues, texts: list[str]) -> None:
             _write_document(text + "\n" * bool(texts), editor, instructions, flags.format)
         return
     sentences = [Sentence(text, {}, 0) for text in texts] or read_sentences(flags.input, read_options(flags))
-    show = PlainText(instructions.n).lines if flags.format == "text" else Record.to_line
+    show = PlainText(instructions.n).lines if flags.format == "text" else OutputRecord.to_line
     write_records(sentences, editor, instructions, lambda record: sys.stdout.write(show(record)))
 
 
 def write_records(
     sentences: Iterable[Sentence],
     editor: Editor,
-    instructions: Instructions,
-    write: Callable[[Record], object],
+    instructions: Options,
+    write: Callable[[OutputRecord], object],
 ) -> None:
     reasons: collections.Counter[str | None] = collections.Counter()
     for records in paraphrase_chunks(sentences, editor, instructions):
@@ -68,13 +68,13 @@ def write_records(
     steering.report(reasons)
 
 
-def _write_document(text: str, editor: Editor, instructions: Instructions, form: str) -> None:
+def _write_document(text: str, editor: Editor, instructions: Options, form: str) -> None:
     [result] = paraphrase_texts([text], editor, instructions, documents=True)
     if form == "jsonl":
-        sys.stdout.write(Record(Sentence(text, {}, 0), result).to_line())
+        sys.stdout.write(OutputRecord(Sentence(text, {}, 0), result).to_line())
     elif result.paraphrases:
         sys.stdout.write(result.paraphrases[0].text)
-    elif any(instructions.demands.avoided_in(text)) or instructions.demands.glossary.matches(text):
+    elif any(instructions.constraints.avoided_in(text)) or instructions.constraints.glossary.matches(text):
         raise UserError(f"no rewrite of the document meets the demands ({result.reason})")
     else:
         sys.stdout.write(text)

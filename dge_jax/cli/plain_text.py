@@ -5,7 +5,7 @@ import os
 import sys
 
 from dge_jax.cli.highlight import highlight
-from dge_jax.jobs.stream import Record
+from dge_jax.jobs.stream import OutputRecord
 
 
 class PlainText:
@@ -16,7 +16,7 @@ class PlainText:
         self._before = ""
         self._colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
 
-    def lines(self, record: Record) -> str:
+    def lines(self, record: OutputRecord) -> str:
         result = record.result
         texts = [highlight(result.source, paraphrase, self._colour) for paraphrase in result.paraphrases] or [
             ""

@@ -13,13 +13,13 @@ from typing import Any
 
 from absl import flags as absl_flags
 
-from dge_jax.data.prepare import KIND, PRESETS, SPLITS, Recipe, prepare, write_prepared
-from paracore.artifacts import refuse_replacing
-from paracore.command import require
+from dge_jax.data.datasets.prepare import KIND, PRESETS, SPLITS, Recipe, prepare, write_prepared
+from paracore.cli.command import require
+from paracore.cli.reader_flags import define_reader_flags, read_options
 from paracore.errors import UserError, import_extra
-from paracore.files import exclusive, refuse_overwriting
-from paracore.reader_flags import define_reader_flags, read_options
 from paracore.readers import pair_files
+from paracore.storage.artifacts import refuse_replacing
+from paracore.storage.files import exclusive, refuse_overwriting
 
 _NUMBERS = {
     "max_words": "Drop a record with a longer sentence; 0 keeps all.",

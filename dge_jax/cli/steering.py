@@ -6,13 +6,13 @@ import logging
 from absl import flags as absl_flags
 
 from dge_jax.decoding.searcher import SearchOptions
-from dge_jax.editing.editor import Editor
-from dge_jax.editing.instructions import CHANGES, Instructions
 from dge_jax.model.generator import load_generator
-from paracore import runtime
-from paracore.reader_flags import define_reader_flags, read_options
+from dge_jax.options import CHANGES, Options
+from dge_jax.pipeline.editor import Editor
+from paracore.cli import runtime
+from paracore.cli.reader_flags import define_reader_flags, read_options
+from paracore.cli.setting_flags import define_settings, given_settings
 from paracore.readers import ReadOptions
-from paracore.setting_flags import define_settings, given_settings
 
 ADVANCED = {
     "length_penalty",
@@ -46,14 +46,14 @@ def define_flags(flags: absl_flags.FlagValues) -> None:
     define_reader_flags(flags)
 
 
-def load(flags: absl_flags.FlagValues) -> tuple[Editor, Instructions]:
+def load(flags: absl_flags.FlagValues) -> tuple[Editor, Options]:
     options = SearchOptions(**given_settings(flags, SearchOptions))
     usual = min(_DEFAULT_N, options.beam) if flags.raw else _DEFAULT_N
     n = usual if flags.n is None else flags.n
     # The reader flags describe --input where there is one, and otherwise the glossary and the dictionary.
     describes_input = "input" in flags and flags.input
     reading = ReadOptions() if describes_input else read_options(flags)
-    instructions = Instructions.of(
+    instructions = Options.of(
         n, flags.change, flags.keep, flags.avoid, flags.glossary, flags.dictionary, flags.raw, reading
     )
     runtime.start(flags)

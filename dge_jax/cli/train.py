@@ -13,15 +13,15 @@ from absl import flags as absl_flags
 
 from dge_jax.cli import hosts
 from dge_jax.data.config import DataConfig
-from dge_jax.jobs.presets import PRESETS, Preset
-from dge_jax.jobs.setup import Sources
-from dge_jax.jobs.train import train
 from dge_jax.model.config import ModelConfig
 from dge_jax.model.generator import load_generator
-from paracore import runtime
-from paracore.command import require
-from paracore.reader_flags import define_reader_flags, read_options
-from paracore.setting_flags import define_settings, given_settings
+from dge_jax.training.job import train
+from dge_jax.training.presets import PRESETS, Preset
+from dge_jax.training.setup import TrainingData
+from paracore.cli import runtime
+from paracore.cli.command import require
+from paracore.cli.reader_flags import define_reader_flags, read_options
+from paracore.cli.setting_flags import define_settings, given_settings
 from paracore.training import parallel
 from paracore.training.config import LoopConfig
 
@@ -49,7 +49,11 @@ def define_flags(flags: absl_flags.FlagValues) -> None:
     )
     absl_flags.DEFINE_multi_string("text", [], "Running text for substitution examples.", flag_values=flags)
     absl_flags.DEFINE_integer(
-        "text_sentences", Sources.text_sentences, "Sentences taken from each --text.", 1, flag_values=flags
+        "text_sentences",
+        TrainingData.text_sentences,
+        "Sentences taken from each --text.",
+        1,
+        flag_values=flags,
     )
     for config in _CONFIGS:
         define_settings(flags, config, defaults=False)
@@ -67,7 +71,7 @@ def run(flags: absl_flags.FlagValues) -> None:
         if initial.preprocessor.config.trunk and not flags["preset"].present:
             preset = PRESETS["t5"]
         preset = Preset(initial.config, initial.preprocessor.config, preset.loop)
-    sources = Sources(
+    sources = TrainingData(
         flags.train, flags.dev, flags.dictionary, flags.text, flags.text_sentences, read_options(flags)
     )
     best = train(preset.changed(given_settings(flags, *_CONFIGS)), sources, Path(flags.workdir), initial)

@@ -13,7 +13,7 @@ import numpy as np
 from jaxtyping import Bool, Int
 
 from dge_jax.data.config import DataConfig
-from dge_jax.data.examples import Example, Hint
+from dge_jax.data.examples import Example, PhrasePair
 from dge_jax.data.vocabulary import BOS, EOS, Vocabulary
 
 CONTEXT = 3
@@ -58,14 +58,16 @@ def length_of(words: Sequence[str], vocabulary: Vocabulary) -> int:
     return len(vocabulary.encode(words)) + 1
 
 
-def fitting_hints(hints: Sequence[Hint], vocabulary: Vocabulary, config: DataConfig) -> list[Hint]:
+def fitting_pairs(
+    phrase_pairs: Sequence[PhrasePair], vocabulary: Vocabulary, config: DataConfig
+) -> list[PhrasePair]:
     """The best hints, in order, that fit the room a sentence has for them."""
-    kept: list[Hint] = []
+    kept: list[PhrasePair] = []
     old_used = new_used = 0
-    for hint in hints:
-        old, new = len(vocabulary.encode(hint.old)), len(vocabulary.encode(hint.new))
+    for phrase_pair in phrase_pairs:
+        old, new = len(vocabulary.encode(phrase_pair.old)), len(vocabulary.encode(phrase_pair.new))
         if len(kept) < config.entries and max(old_used + old, new_used + new) <= config.entry_tokens:
-            kept.append(hint)
+            kept.append(phrase_pair)
             old_used, new_used = old_used + old, new_used + new
     return kept
 
@@ -94,13 +96,23 @@ def to_batch(
     for row, example in enumerate(examples):
         _put(source[row], [*vocabulary.encode(example.source), EOS])
         _put(target[row], [*vocabulary.encode(example.target), EOS])
-        hints = fitting_hints(example.hints, vocabulary, config)
+        phrase_pairs = fitting_pairs(example.phrase_pairs, vocabulary, config)
         if entries:
-            _pack([hint.old for hint in hints], vocabulary, entries.old[row], entries.old_entry[row])
-            _pack([hint.new for hint in hints], vocabulary, entries.new[row], entries.new_entry[row])
+            _pack(
+                [phrase_pair.old for phrase_pair in phrase_pairs],
+                vocabulary,
+                entries.old[row],
+                entries.old_entry[row],
+            )
+            _pack(
+                [phrase_pair.new for phrase_pair in phrase_pairs],
+                vocabulary,
+                entries.new[row],
+                entries.new_entry[row],
+            )
         if steering:
             steering.tag[row] = example.tag
-            _steer(example.source, hints, vocabulary, Steering(*(array[row] for array in steering)))
+            _steer(example.source, phrase_pairs, vocabulary, Steering(*(array[row] for array in steering)))
     return Batch(Inputs(source, entries, steering), target)
 
 
@@ -116,10 +128,16 @@ def _pack(
     _put(owner, [number for number, phrase in enumerate(spelled, 1) for _ in phrase])
 
 
-def _steer(words: Sequence[str], hints: Sequence[Hint], vocabulary: Vocabulary, row: Steering) -> None:
+def _steer(
+    words: Sequence[str], phrase_pairs: Sequence[PhrasePair], vocabulary: Vocabulary, row: Steering
+) -> None:
     spelled = [*map(vocabulary.encode_word, words), (EOS,)]
     offsets = [0, *itertools.accumulate(map(len, spelled))]
-    marks = {hint.start: hint for hint in hints if hint.marked and hint.start is not None}
+    marks = {
+        phrase_pair.start: phrase_pair
+        for phrase_pair in phrase_pairs
+        if phrase_pair.marked and phrase_pair.start is not None
+    }
 
     def describe(key: int, tokens: Sequence[int], before: list[int], marked: bool) -> None:
         before = before.copy()
@@ -143,13 +161,15 @@ def _steer(words: Sequence[str], hints: Sequence[Hint], vocabulary: Vocabulary, 
             edited = [*edited, *tokens]
 
     used, first_packed = 0, len(row.marked) - len(row.anchor)
-    for hint in hints:
-        new = vocabulary.encode(hint.new)
+    for phrase_pair in phrase_pairs:
+        new = vocabulary.encode(phrase_pair.new)
         describe(
             first_packed + used,
             new,
-            [0] * CONTEXT if hint.start is None else prefixes[hint.start],
-            hint.marked,
+            [0] * CONTEXT if phrase_pair.start is None else prefixes[phrase_pair.start],
+            phrase_pair.marked,
         )
-        row.anchor[used : used + len(new)] = 0 if hint.start is None else offsets[hint.start] + 1
+        row.anchor[used : used + len(new)] = (
+            0 if phrase_pair.start is None else offsets[phrase_pair.start] + 1
+        )
         used += len(new)

@@ -16,7 +16,7 @@ class Tag(enum.IntEnum):
     HEAVY = 3
 
 
-class Hint(NamedTuple):
+class PhrasePair(NamedTuple):
     """A dictionary entry beside one sentence. `start` is the word where `old` stands in it, if it does."""
 
     old: Words
@@ -27,7 +27,7 @@ class Hint(NamedTuple):
 
 class Example(NamedTuple):
     source: Words
-    hints: tuple[Hint, ...] = ()
+    phrase_pairs: tuple[PhrasePair, ...] = ()
     tag: Tag = Tag.MEDIUM
     target: Words = ()
 

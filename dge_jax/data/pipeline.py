@@ -8,8 +8,8 @@ import jax
 import numpy as np
 
 from dge_jax.data.arrays import Batch, to_batch
-from dge_jax.data.lessons import lesson_for
 from dge_jax.data.preprocessor import Preprocessor
+from dge_jax.data.sampling import sampler_for
 from dge_jax.data.store import Store
 from paracore.errors import import_extra
 from paracore.training.schedule import Schedule
@@ -27,12 +27,12 @@ class Batches:
     ) -> None:
         self.schedule = Schedule(store.lengths, batch_size, seed, WIDTHS)
         self._store, self._preprocessor, self._seed, self._share = store, preprocessor, seed, share
-        self._lesson = lesson_for(preprocessor)
+        self._sampler = sampler_for(preprocessor)
 
     def at(self, step: int) -> Batch:
         rows, width = self.schedule[step]
         examples = [
-            self._lesson(*self._store[row], width, random.Random(f"{self._seed} {step} {row}"))
+            self._sampler(*self._store[row], width, random.Random(f"{self._seed} {step} {row}"))
             for row in rows[self._share.start : self._share.stop].tolist()
         ]
         preprocessor, size = self._preprocessor, len(self._share)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dge_jax.data.config import DataConfig
-from dge_jax.data.examples import Example, Hint, Words, find
+from dge_jax.data.examples import Example, PhrasePair, Words, find
 from dge_jax.data.trunk_vocabulary import TrunkVocabulary
 from dge_jax.data.usage import Usage
 from dge_jax.data.vocabulary import SLOTS, UNK, PieceVocabulary, Vocabulary, WordVocabulary
@@ -70,14 +70,14 @@ class Preprocessor:
                 words = (*words[:at], slot, *words[at + len(phrase) :])
         return words
 
-    def retrieve(self, words: Words, dictionary: Dictionary | None = None) -> tuple[Hint, ...]:
+    def retrieve(self, words: Words, dictionary: Dictionary | None = None) -> tuple[PhrasePair, ...]:
         """The paper's top M, from the model's own dictionary unless another is given."""
         dictionary = self.dictionary if dictionary is None else dictionary
         if dictionary is None or not self.config.entries:
             return ()
         entries = dictionary.retrieve(words, self.config.entries)
         phrases = [(tuple(entry.phrase.split()), tuple(entry.paraphrase.split())) for entry in entries]
-        return tuple(Hint(old, new, find(words, old)) for old, new in phrases)
+        return tuple(PhrasePair(old, new, find(words, old)) for old, new in phrases)
 
     def slotted(self, text: str, protected: Iterable[Span], slots: Sequence[str] = SLOTS) -> list[Token]:
         """Tokens, with one slot for each span that is no words or that the vocabulary cannot spell."""

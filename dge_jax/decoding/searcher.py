@@ -19,13 +19,13 @@ from dge_jax.data.config import MAX_TOKENS
 from dge_jax.data.examples import Example, Words
 from dge_jax.data.vocabulary import BOS, EOS, PAD
 from dge_jax.decoding.beam import IMPOSSIBLE, Hypotheses, Shape, beam_search, normalized
-from dge_jax.decoding.constraints import Constraints, RuleArrays, Rules, Spelled, rule_arrays
+from dge_jax.decoding.guide import ConstraintGuide, RuleArrays, Rules, Spelled, rule_arrays
 from dge_jax.model.dropout import Dropout
 from dge_jax.model.generator import Generator
 from dge_jax.model.network import Scored
-from paracore.blueprint import Params
 from paracore.errors import UserError
 from paracore.pretrained.adapters import merged
+from paracore.pure import Params
 from paracore.settings import check_ranges, setting
 from paracore.training import parallel
 from paracore.training.schedule import bucket
@@ -60,7 +60,7 @@ class SearchOptions:
         return replace(self, shortlist=_TRUNK_SHORTLIST if generator.preprocessor.config.trunk else 0)
 
 
-class Candidate(NamedTuple):
+class Output(NamedTuple):
     words: Words
     score: float
 
@@ -78,7 +78,7 @@ def output_limit(source_length: Any) -> Any:
 
 class Searcher:
     def __init__(self, generator: Generator, options: SearchOptions) -> None:
-        self._generator, self._blueprint = generator, generator.merged_blueprint
+        self._generator, self._pure = generator, generator.merged_pure
         self._options = options.suited_to(generator)
         self._vocabulary, self._data = generator.preprocessor.vocabulary, generator.preprocessor.config
         self.rows = options.batch_size * jax.local_device_count()
@@ -104,13 +104,13 @@ class Searcher:
         n_best: int,
         rules: Sequence[Rules] | None = None,
         beam: int | None = None,
-    ) -> list[list[Candidate]]:
+    ) -> list[list[Output]]:
         """Each example's best outputs, at most the beam's size; under `rules` there may be none."""
         beam = beam or self._options.beam
         spelled = [
             Spelled.of(e.source, r, self._vocabulary) for e, r in zip(examples, rules or (), strict=False)
         ]
-        found: list[list[Candidate]] = [[] for _ in examples]
+        found: list[list[Output]] = [[] for _ in examples]
         for numbers, batch in self._batches(
             examples, lambda number: spelled[number].room if spelled else None
         ):
@@ -125,7 +125,7 @@ class Searcher:
             )
             for number, outputs, row_scores in zip(numbers, tokens, scores, strict=False):
                 found[number] = [
-                    Candidate(tuple(self._vocabulary.decode(output)), score)
+                    Output(tuple(self._vocabulary.decode(output)), score)
                     for output, score in zip(outputs, row_scores, strict=True)
                     if score > IMPOSSIBLE / 2
                 ]
@@ -164,13 +164,13 @@ class Searcher:
                 yield numbers, to_batch(chosen, self._vocabulary, self._data, rows, (width, width))
 
     def _forced(self, params: Params, batch: Batch) -> Scored:
-        return self._blueprint.bind(params)(batch)
+        return self._pure.bind(params)(batch)
 
     def _beams(
         self, beam: int, n_best: int, params: Params, batch: tuple[Inputs, Any, RuleArrays | None]
     ) -> Hypotheses:
         (inputs, limits, rules), options = batch, self._options
-        network = self._blueprint.bind(params)
+        network = self._pure.bind(params)
         memory, output = network.read(inputs, Dropout()), network.output_layer(inputs, options.shortlist)
         steps = output_limit(inputs.source.shape[1])
         return beam_search(
@@ -179,5 +179,5 @@ class Searcher:
             limits,
             Shape(beam, n_best, steps, options.length_penalty, BOS, EOS),
             output.column_tokens(),
-            Constraints(rules, jax.numpy.asarray(inputs.source), self._vocabulary) if rules else None,
+            ConstraintGuide(rules, jax.numpy.asarray(inputs.source), self._vocabulary) if rules else None,
         )

@@ -11,12 +11,12 @@ import numpy as np
 
 from dge_jax.dictionary.index import Index, build_index
 from dge_jax.dictionary.scale import TOP_SCORE
-from paracore.artifacts import write_artifact
 from paracore.errors import UserError
-from paracore.files import PathLike, restore_interrupted_swap
 from paracore.lexicon.arrays import Arrays, save_arrays
 from paracore.lexicon.phrase_table import KIND, VERSION, PhraseTable, open_compiled
 from paracore.readers import Entry, ReadOptions, read_entries
+from paracore.storage.artifacts import write_artifact
+from paracore.storage.files import PathLike, restore_interrupted_swap
 from paracore.text import tokens
 
 _CANDIDATES_PER_RESULT = 10

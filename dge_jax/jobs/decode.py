@@ -12,13 +12,13 @@ from typing import IO, Any
 
 from tqdm import tqdm
 
-from dge_jax.editing.editor import Editor
-from dge_jax.editing.instructions import Instructions
-from dge_jax.editing.records import Result
-from dge_jax.jobs.stream import Record, paraphrase_chunks
+from dge_jax.jobs.stream import OutputRecord, paraphrase_chunks
+from dge_jax.options import Options
+from dge_jax.pipeline.editor import Editor
+from dge_jax.results import Result
 from paracore.errors import UserError
-from paracore.files import atomic_file, exclusive, naming_a_full_disk, sidecar
 from paracore.readers import ReadOptions, Sentence, read_sentences
+from paracore.storage.files import atomic_file, exclusive, naming_a_full_disk, sidecar
 
 _log = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ def read_shard(path: str, options: ReadOptions | None, index: int, count: int) -
 
 
 def decode(
-    sentences: Iterator[Sentence], output: Path, editor: Editor, instructions: Instructions
+    sentences: Iterator[Sentence], output: Path, editor: Editor, instructions: Options
 ) -> collections.Counter[str | None]:
     """Writes OUTPUT.partial, or goes on with it, and renames it when it is whole. Counts the reasons."""
     output = output.resolve()
@@ -105,5 +105,5 @@ def _skip_finished(
 
 
 def _answers(done: dict[str, Any], sentence: Sentence) -> bool:
-    expected = json.loads(Record(sentence, Result(sentence.text, ())).to_line())
+    expected = json.loads(OutputRecord(sentence, Result(sentence.text, ())).to_line())
     return all(json.dumps(done.get(key)) == json.dumps(expected.get(key)) for key in ("source", "fields"))

@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 from paracore.errors import UserError
-from paracore.files import PathLike, sha256
 from paracore.lexicon.phrase_table import PhraseTable, open_compiled
 from paracore.lexicon.wordnet import WordNet
 from paracore.metrics.bleu import generation_statistics, split_words
@@ -25,6 +24,7 @@ from paracore.metrics.ter import ter_statistics
 from paracore.readers import Pair, ReadOptions, pair_files, read_entries, read_lines, read_pairs
 from paracore.readers.lines import PROBLEMS
 from paracore.readers.streams import STDIN, display_name
+from paracore.storage.files import PathLike, sha256
 from paracore.text import tokens
 
 TOKENIZERS = ("13a", "none")

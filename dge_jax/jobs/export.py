@@ -4,11 +4,11 @@ import itertools
 import shutil
 from collections.abc import Sequence
 
-from dge_jax.editing.fluency import Fluency
+from dge_jax.checks.fluency.model import Fluency
 from dge_jax.model.generator import FLUENCY, KIND, VERSION, Generator
-from paracore.artifacts import write_artifact
-from paracore.files import PathLike
 from paracore.readers.corpus import read_corpus
+from paracore.storage.artifacts import write_artifact
+from paracore.storage.files import PathLike
 
 
 def export(

@@ -5,17 +5,17 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from dge_jax.editing.editor import Editor
-from dge_jax.editing.instructions import Instructions
-from dge_jax.editing.paragraphs import paraphrase_texts
-from dge_jax.editing.records import Result
+from dge_jax.options import Options
+from dge_jax.pipeline.editor import Editor
+from dge_jax.pipeline.paragraphs import paraphrase_texts
+from dge_jax.results import Result
 from paracore.readers import Sentence
 
 # Enough batches at a time for sentences of one length to find each other.
 _BATCHES_IN_A_CHUNK = 32
 
 
-class Record(NamedTuple):
+class OutputRecord(NamedTuple):
     sentence: Sentence
     result: Result
 
@@ -25,12 +25,14 @@ class Record(NamedTuple):
 
 
 def paraphrase_chunks(
-    sentences: Iterable[Sentence], editor: Editor, instructions: Instructions
-) -> Iterator[list[Record]]:
+    sentences: Iterable[Sentence], editor: Editor, instructions: Options
+) -> Iterator[list[OutputRecord]]:
     remaining = iter(sentences)
     while chunk := list(itertools.islice(remaining, _BATCHES_IN_A_CHUNK * editor.searcher.rows)):
         results = paraphrase_texts([sentence.text for sentence in chunk], editor, instructions)
         yield [
-            Record(sentence, Result(sentence.text, (), sentence.problem) if sentence.problem else result)
+            OutputRecord(
+                sentence, Result(sentence.text, (), sentence.problem) if sentence.problem else result
+            )
             for sentence, result in zip(chunk, results, strict=True)
         ]

@@ -10,9 +10,9 @@ from dge_jax.model.linear import Linear
 MASKED = -1e9
 
 
-def masked_softmax(scores: Float[Array, "batch queries n"], real: Bool[Array, "batch n"]) -> Array:
+def masked_softmax(scores: Float[Array, "batch queries n"], mask: Bool[Array, "batch n"]) -> Array:
     """A row with nothing real gets no weight at all, and so a context of zeros."""
-    return jax.nn.softmax(jnp.where(real[:, None], scores, MASKED)) * real[:, None]
+    return jax.nn.softmax(jnp.where(mask[:, None], scores, MASKED)) * mask[:, None]
 
 
 class SourceAttention(nnx.Module):
@@ -26,7 +26,7 @@ class SourceAttention(nnx.Module):
         hidden: Float[Array, "batch queries hidden"],
         keys: Float[Array, "batch source hidden"],
         states: Float[Array, "batch source hidden"],
-        real: Bool[Array, "batch source"],
+        mask: Bool[Array, "batch source"],
         bias: Float[Array, "batch queries source"] | float,
     ) -> Float[Array, "batch queries hidden"]:
-        return masked_softmax(jnp.einsum("bqh,bsh->bqs", hidden, keys) + bias, real) @ states
+        return masked_softmax(jnp.einsum("bqh,bsh->bqs", hidden, keys) + bias, mask) @ states

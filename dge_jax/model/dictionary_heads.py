@@ -17,7 +17,7 @@ class Side(NamedTuple):
 
     vectors: Float[Array, "batch entries embed"]
     keys: Float[Array, "batch entries attention"]
-    real: Bool[Array, "batch entries"]
+    mask: Bool[Array, "batch entries"]
 
 
 class Head(nnx.Module):
@@ -39,7 +39,7 @@ class Head(nnx.Module):
     ) -> Float[Array, "batch queries entries"]:
         """Equations 6 and 7 for the delete head, 8 and 9 for the insert head."""
         scores = jnp.tanh(self.query(hidden)[:, :, None] + side.keys[:, None]) @ self.v[...]
-        return masked_softmax(scores, side.real)
+        return masked_softmax(scores, side.mask)
 
 
 class DictionaryHeads(nnx.Module):

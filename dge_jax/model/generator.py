@@ -12,13 +12,13 @@ from dge_jax.data.config import DataConfig
 from dge_jax.data.preprocessor import Preprocessor
 from dge_jax.data.trunk_vocabulary import TrunkVocabulary
 from dge_jax.data.usage import Usage
-from dge_jax.model.blueprint import NetworkBlueprint
 from dge_jax.model.config import ModelConfig
-from dge_jax.model.t5_weights import T5Sizes, frozen_weights
-from paracore.artifacts import Artifact, open_artifact
-from paracore.blueprint import Params, load_params, save_params
+from dge_jax.model.pure import PureNetwork
+from dge_jax.model.trunks.t5_weights import T5Sizes, frozen_weights
 from paracore.errors import ArtifactError
-from paracore.files import PathLike
+from paracore.pure import Params, load_params, save_params
+from paracore.storage.artifacts import Artifact, open_artifact
+from paracore.storage.files import PathLike
 
 KIND, SETUP_KIND, VERSION = "generator", "training setup", 1
 SETUP, FLUENCY = "setup", "fluency.npz"
@@ -36,15 +36,15 @@ class Generator:
     fluency: Path | None = None
 
     @functools.cached_property
-    def blueprint(self) -> NetworkBlueprint:
-        return self._blueprint_for(self.config)
+    def pure(self) -> PureNetwork:
+        return self._pure_for(self.config)
 
     @functools.cached_property
-    def merged_blueprint(self) -> NetworkBlueprint:
+    def merged_pure(self) -> PureNetwork:
         """The network once its adapters have been merged into the trunk."""
         if not self.preprocessor.config.trunk:
-            return self.blueprint
-        return self._blueprint_for(dataclasses.replace(self.config, adapter_rank=0))
+            return self.pure
+        return self._pure_for(dataclasses.replace(self.config, adapter_rank=0))
 
     @functools.cached_property
     def frozen(self) -> Params:
@@ -56,10 +56,10 @@ class Generator:
             else {}
         )
 
-    def _blueprint_for(self, config: ModelConfig) -> NetworkBlueprint:
+    def _pure_for(self, config: ModelConfig) -> PureNetwork:
         vocabulary = self.preprocessor.vocabulary
         sizes = T5Sizes.of(vocabulary.trunk) if isinstance(vocabulary, TrunkVocabulary) else None
-        return NetworkBlueprint(config, self.preprocessor.config, len(vocabulary), sizes)
+        return PureNetwork(config, self.preprocessor.config, len(vocabulary), sizes)
 
     def describe(self) -> dict[str, Any]:
         return {
@@ -111,6 +111,6 @@ def _from_workdir(workdir: Path) -> Generator:
     generator = untrained(open_setup(workdir))
     if not (workdir / checkpoints.BEST).exists():
         raise ArtifactError(f"{workdir}: training has not yet reached its first score on dev")
-    target = {name: np.zeros(leaf.shape, leaf.dtype) for name, leaf in generator.blueprint.shapes.items()}
+    target = {name: np.zeros(leaf.shape, leaf.dtype) for name, leaf in generator.pure.shapes.items()}
     params, artifact = checkpoints.restore_checkpoint(workdir / checkpoints.BEST, target)
     return dataclasses.replace(generator, params=params, digest=f"{generator.digest} {artifact.meta['best']}")

@@ -20,7 +20,7 @@ class Memory(NamedTuple):
     """All that the decoder reads of a sentence; the beams of a search share it."""
 
     encoded: Any
-    real: Bool[Array, "batch source"]
+    mask: Bool[Array, "batch source"]
     sides: tuple[Side, Side] | None
     pointer_keys: Keys | None
     tag: Float[Array, "batch 1 embed"] | float
@@ -96,13 +96,13 @@ class Network(nnx.Module):
 
     def read(self, inputs: Inputs, dropout: Dropout) -> Memory:
         source = jnp.asarray(inputs.source)
-        real, embedded = source != PAD, self.embed(source)
+        mask, embedded = source != PAD, self.embed(source)
         if self.pointer:
             embedded += self.pointer.source_signal(inputs)
-        states, encoded = self.encode(embedded, real, dropout)
+        states, encoded = self.encode(embedded, mask, dropout)
         return Memory(
             encoded,
-            real,
+            mask,
             self.heads.read(inputs.entries, self.embed_entry) if self.heads and inputs.entries else None,
             self.pointer.read(inputs, states, self.embed) if self.pointer else None,
             self.pointer.tag_vector(inputs) if self.pointer else 0.0,
@@ -150,7 +150,7 @@ class Network(nnx.Module):
         """The vectors that equations 2 and 3 sum."""
         raise NotImplementedError
 
-    def encode(self, embedded: Array, real: Array, dropout: Dropout) -> tuple[Array, Any]:
+    def encode(self, embedded: Array, mask: Array, dropout: Dropout) -> tuple[Array, Any]:
         """Each source position's state, and whatever the decoder needs of them."""
         raise NotImplementedError
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from paracore.artifacts import Artifact, open_artifact
-from paracore.files import PathLike
 from paracore.lexicon.arrays import Arrays, StringPool, boundaries, map_arrays, narrowed
+from paracore.storage.artifacts import Artifact, open_artifact
+from paracore.storage.files import PathLike
 
 KIND = "dictionary"
 VERSION = 1

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from paracore.errors import UserError
-from paracore.files import PathLike
+from paracore.storage.files import PathLike
 
 PARTS_OF_SPEECH = ("noun", "verb", "adj", "adv")
 

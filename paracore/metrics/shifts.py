@@ -13,7 +13,7 @@ Item = TypeVar("Item")
 Block = tuple[int, int, int, int]
 
 
-class Alignment(NamedTuple):
+class EditPath(NamedTuple):
     """Bit i of an `errors` mask is set if word i has no exact match.
 
     `slots[r]` is the place in the hypothesis that follows the first r words of the reference.
@@ -24,7 +24,7 @@ class Alignment(NamedTuple):
     slots: list[int]
 
 
-def propose(blocks: Iterable[Block], alignment: Alignment) -> list[tuple[int, int, int]]:
+def propose(blocks: Iterable[Block], alignment: EditPath) -> list[tuple[int, int, int]]:
     """(start, end, slot) for blocks with an error on both sides: longest first, then from the left."""
     hypothesis_errors, reference_errors, slots = alignment
     moves = set()

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from paracore.metrics.links import Words, check_length
-from paracore.metrics.shifts import MAX_BLOCK, MAX_TRIALS, Alignment, Block, propose, shifted
+from paracore.metrics.shifts import MAX_BLOCK, MAX_TRIALS, Block, EditPath, propose, shifted
 from paracore.metrics.statistics import Statistics, check_aligned, count_references, ratio
 
 # One column of the distance table, a bit for each word of the reference: where the value rises and
@@ -88,7 +88,7 @@ def _distance_from(column: Column, masks: list[int], size: int) -> int:
     return len(masks) + rises.bit_count() - (falls & ones).bit_count()
 
 
-def _align(masks: list[int], columns: list[Column], size: int) -> Alignment:
+def _align(masks: list[int], columns: list[Column], size: int) -> EditPath:
     """Walks the table back. Ties go to the diagonal, then to dropping a word of the hypothesis."""
     h, r = len(masks), size
     hypothesis_errors = reference_errors = -1
@@ -107,10 +107,10 @@ def _align(masks: list[int], columns: list[Column], size: int) -> Alignment:
             h -= 1
         else:
             r -= 1
-    return Alignment(hypothesis_errors, reference_errors, slots)
+    return EditPath(hypothesis_errors, reference_errors, slots)
 
 
-def _blocks(masks: list[int], alignment: Alignment) -> Iterator[Block]:
+def _blocks(masks: list[int], alignment: EditPath) -> Iterator[Block]:
     """The runs of words that the reference has too, less those that are right already."""
     for start, run in enumerate(masks):
         end = start + 1

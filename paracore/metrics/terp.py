@@ -18,7 +18,7 @@ from paracore.metrics.links import (
     phrase_links,
     porter_stem,
 )
-from paracore.metrics.shifts import MAX_BLOCK, MAX_TRIALS, Alignment, Block, propose, shifted
+from paracore.metrics.shifts import MAX_BLOCK, MAX_TRIALS, Block, EditPath, propose, shifted
 
 if TYPE_CHECKING:
     from paracore.lexicon.phrase_table import PhraseTable
@@ -167,7 +167,7 @@ class _Search:
                 highest.append(offer if offer > highest[-1] else highest[-1])
         return chains[-1]
 
-    def _align(self, chain: Chain) -> Alignment:
+    def _align(self, chain: Chain) -> EditPath:
         hypothesis_errors = reference_errors = -1
         slots = [0] * (self.size + 1)
         while (before := chain[6]) is not None:
@@ -179,9 +179,9 @@ class _Search:
             for gap in range(r - before[4]):  # Substitutions stand next to the later link.
                 slots[r - gap] = max(h - gap, before[2])
             chain = before
-        return Alignment(hypothesis_errors, reference_errors, slots)
+        return EditPath(hypothesis_errors, reference_errors, slots)
 
-    def _blocks(self, order: list[int], alignment: Alignment) -> Iterator[Block]:
+    def _blocks(self, order: list[int], alignment: EditPath) -> Iterator[Block]:
         """Runs of links with a word outside the stop list on both sides."""
         steps = [*self._steps(order), []]
         stops = self.stop_words

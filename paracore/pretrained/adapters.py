@@ -8,7 +8,7 @@ import numpy as np
 from flax import nnx
 from jaxtyping import Array, Float
 
-from paracore.blueprint import Frozen, Params
+from paracore.pure import Frozen, Params
 
 # An adapter's output is scaled to this share of its layer's, so one learning rate suits every layer.
 _GAIN = 0.3

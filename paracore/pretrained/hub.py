@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from paracore.errors import ArtifactError, UserError
-from paracore.files import sha256
+from paracore.storage.files import sha256
 
 FOLDER_VARIABLE = "DGE_TRUNKS"
 CONFIG, WEIGHTS = "config.json", "model.safetensors"

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from paracore.errors import UserError
-from paracore.files import PathLike
 from paracore.readers import ReadOptions, read_lines
 from paracore.readers.tfds import TFDS_PREFIX, tfds_examples
+from paracore.storage.files import PathLike
 
 _ARTICLE_START = re.compile(r"<doc\s.*?\btitle=\"(.*)\">|<doc\b.*>")
 # The markup of TFDS's wiki40b: titles and section names, then line breaks.

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
-from paracore.files import PathLike
 from paracore.readers.columns import ENTRIES, MISSING, number
 from paracore.readers.lines import Source
 from paracore.readers.options import ReadOptions
@@ -14,6 +13,7 @@ from paracore.readers.ppdb import is_ppdb, ppdb_rows
 from paracore.readers.records import second_texts, text_of
 from paracore.readers.skips import Skips
 from paracore.readers.structured import read_records
+from paracore.storage.files import PathLike
 
 _ALL_BUT_SPACES = bytes(set(range(256)) - set(b" \n"))
 

@@ -4,10 +4,10 @@ import itertools
 from collections.abc import Iterator
 
 from paracore.errors import UserError
-from paracore.files import PathLike
 from paracore.readers.encodings import Decoder, is_sound
 from paracore.readers.options import ReadOptions
 from paracore.readers.streams import display_name, read_chunks, suffix_of
+from paracore.storage.files import PathLike
 
 MAX_LINE_CHARACTERS = 1_000_000
 MAX_TEXT_CHARACTERS = 50_000_000

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from paracore.errors import UserError
-from paracore.files import PathLike
 from paracore.readers.columns import MISSING, PAIRS, Columns, label
 from paracore.readers.lines import Source, read_lines
 from paracore.readers.options import ReadOptions
@@ -17,6 +16,7 @@ from paracore.readers.skips import Skips
 from paracore.readers.streams import STDIN, display_name
 from paracore.readers.structured import read_records
 from paracore.readers.tfds import TFDS_PREFIX, tfds_records
+from paracore.storage.files import PathLike
 
 
 class Pair(NamedTuple):

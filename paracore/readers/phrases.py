@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator
 
 from paracore.errors import UserError
-from paracore.files import PathLike
 from paracore.readers import ReadOptions, read_lines
+from paracore.storage.files import PathLike
 
 
 def read_phrases(path: PathLike, options: ReadOptions | None = None) -> Iterator[str]:

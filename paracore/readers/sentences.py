@@ -4,7 +4,6 @@ import itertools
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from paracore.files import PathLike
 from paracore.readers.columns import SENTENCES
 from paracore.readers.json_records import json_form
 from paracore.readers.layouts import TABLE_SUFFIXES, shows_a_table
@@ -13,6 +12,7 @@ from paracore.readers.options import NONE, ReadOptions
 from paracore.readers.records import text_of
 from paracore.readers.skips import Skips
 from paracore.readers.structured import read_records
+from paracore.storage.files import PathLike
 
 
 class Sentence(NamedTuple):

@@ -16,7 +16,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from paracore.errors import UserError
-from paracore.files import PathLike
+from paracore.storage.files import PathLike
 
 STDIN = "-"
 CHUNK_BYTES = 1 << 16

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from paracore.errors import UserError
-from paracore.files import PathLike
 from paracore.readers.lines import read_lines
 from paracore.readers.streams import STDIN, read_chunks
+from paracore.storage.files import PathLike
 
 MAX_WIDTH = 4096
 Row = tuple[str, np.ndarray]

@@ -13,8 +13,8 @@ from typing import Any
 import jax
 import orbax.checkpoint as ocp
 
-from paracore.artifacts import Artifact, open_artifact, write_artifact
-from paracore.files import PathLike
+from paracore.storage.artifacts import Artifact, open_artifact, write_artifact
+from paracore.storage.files import PathLike
 
 KIND = "checkpoint"
 VERSION = 1

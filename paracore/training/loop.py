@@ -14,7 +14,7 @@ import numpy as np
 from tqdm import tqdm
 
 from paracore.errors import UserError
-from paracore.files import restore_interrupted_swap
+from paracore.storage.files import restore_interrupted_swap
 from paracore.training import parallel
 from paracore.training.checkpoints import BEST, LATEST, restore_checkpoint, save_checkpoint
 from paracore.training.config import LoopConfig

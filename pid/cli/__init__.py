@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from paracore.command import Job, dispatch
+from paracore.cli.command import Job, dispatch
 
 JOBS = {
     "predict": Job("pid.cli.predict", "Tell whether pairs of sentences mean the same."),

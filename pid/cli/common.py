@@ -6,11 +6,11 @@ from typing import Any
 
 from absl import flags as absl_flags
 
-from paracore import runtime
+from paracore.cli import runtime
 from paracore.errors import UserError
 from pid.evaluation import THRESHOLD
 from pid.identifier import Identifier
-from pid.models import ENTAILMENT, open_model
+from pid.stored import ENTAILMENT, open_model
 
 
 def define_model_flags(flags: absl_flags.FlagValues) -> None:

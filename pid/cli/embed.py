@@ -13,14 +13,14 @@ from typing import Any
 
 from absl import flags as absl_flags
 
-from paracore.command import require
+from paracore.cli.command import require
+from paracore.cli.reader_flags import define_reader_flags, read_options
 from paracore.errors import UserError
-from paracore.files import refuse_overwriting
 from paracore.lexicon.wordnet import WordNet
-from paracore.reader_flags import define_reader_flags, read_options
 from paracore.readers.phrases import read_phrases
-from pid.phrases import Bigram
-from pid.skipgram import PHRASE_SOURCES, SkipGram, embed, two_word_phrases
+from paracore.storage.files import refuse_overwriting
+from pid.embeddings.phrases import Bigram
+from pid.embeddings.skipgram import PHRASE_SOURCES, SkipGram, embed, two_word_phrases
 
 _LOG = logging.getLogger(__name__)
 _COUNTS = {

@@ -9,10 +9,10 @@ from dataclasses import asdict
 
 from absl import flags as absl_flags
 
-from paracore.command import require
-from paracore.reader_flags import define_reader_flags, read_options
+from paracore.cli.command import require
+from paracore.cli.reader_flags import define_reader_flags, read_options
 from pid.cli.common import define_model_flags, load_identifier, print_record
-from pid.labelled import read_labelled
+from pid.training.labelled import read_labelled
 
 
 def define_flags(flags: absl_flags.FlagValues) -> None:

@@ -12,13 +12,13 @@ from typing import Any
 
 from absl import flags as absl_flags
 
-from paracore.command import require
+from paracore.cli.command import require
+from paracore.cli.reader_flags import define_reader_flags, read_options
 from paracore.errors import UserError
-from paracore.reader_flags import define_reader_flags, read_options
 from paracore.readers import ReadOptions, Sentence, read_sentences
 from pid.cli.common import define_model_flags, load_identifier, print_record, print_row
 from pid.limits import is_too_long
-from pid.mining import NEIGHBOURS, Match
+from pid.mining.pairs import NEIGHBOURS, Match
 
 _LOG = logging.getLogger(__name__)
 

@@ -13,8 +13,8 @@ from collections.abc import Iterator
 
 from absl import flags as absl_flags
 
+from paracore.cli.reader_flags import define_reader_flags, read_options
 from paracore.errors import UserError
-from paracore.reader_flags import define_reader_flags, read_options
 from paracore.readers import Pair, read_pairs
 from pid.cli.common import (
     define_model_flags,

@@ -13,20 +13,20 @@ from typing import TYPE_CHECKING, Any
 
 from absl import flags as absl_flags
 
-from paracore import runtime
-from paracore.command import require
+from paracore.cli import runtime
+from paracore.cli.command import require
+from paracore.cli.reader_flags import define_reader_flags, read_options
+from paracore.cli.setting_flags import define_settings, given_settings
 from paracore.errors import UserError
-from paracore.files import refuse_overwriting
-from paracore.reader_flags import define_reader_flags, read_options
-from paracore.setting_flags import define_settings, given_settings
+from paracore.storage.files import refuse_overwriting
 from pid.entailment.settings import Tuning
-from pid.labelled import read_labelled
-from pid.models import ENTAILMENT
 from pid.presets import PRESETS
-from pid.tfkld import BACKOFFS, SCHEMES
+from pid.stored import ENTAILMENT
+from pid.tfkld.weights import BACKOFFS, SCHEMES
+from pid.training.labelled import read_labelled
 
 if TYPE_CHECKING:
-    from pid.training import Example
+    from pid.training.cross_fitting import LabelledPair
 
 _FOR_FEATURES = (
     "embeddings",
@@ -83,29 +83,29 @@ def run(flags: absl_flags.FlagValues, arguments: list[str]) -> None:
     _LOG.info("wrote %s", flags.workdir)
 
 
-def _read(flags: absl_flags.FlagValues, paths: list[str], weights: list[float]) -> list["Example"]:
-    from pid.training import Example
+def _read(flags: absl_flags.FlagValues, paths: list[str], weights: list[float]) -> list["LabelledPair"]:
+    from pid.training.cross_fitting import LabelledPair
 
     return [
-        Example(a, b, label, weight)
+        LabelledPair(a, b, label, weight)
         for path, weight in zip(paths, weights, strict=True)
         for (a, b), label in zip(*read_labelled(path, read_options(flags)), strict=True)
     ]
 
 
-def _fit(flags: absl_flags.FlagValues, examples: list["Example"]) -> None:
-    from pid.recipe import Sources, choose_preset, train_and_store
+def _fit(flags: absl_flags.FlagValues, examples: list["LabelledPair"]) -> None:
+    from pid.training.recipe import Resources, choose_preset, train_and_store
 
     changes = {
         name: flags[name].value for name in ("backoff", "k", "in_sample", "generated", "parser", "seed")
     }
     preset = choose_preset(flags.preset, scheme=flags.weighting, **changes)
-    sources = Sources(flags.embeddings, flags.dictionary, flags.text, flags.phrase_table)
+    sources = Resources(flags.embeddings, flags.dictionary, flags.text, flags.phrase_table)
     train_and_store(examples, preset, sources, flags.workdir)
 
 
-def _tune(flags: absl_flags.FlagValues, examples: list["Example"]) -> None:
-    from pid.entailment.recipe import Pairs, tune_and_store
+def _tune(flags: absl_flags.FlagValues, examples: list["LabelledPair"]) -> None:
+    from pid.training.stacking import Pairs, tune_and_store
 
     runtime.start(flags)
     dev = _read(flags, flags.dev, [1.0] * len(flags.dev))

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from paracore.blueprint import Params
 from paracore.errors import UserError
 from paracore.pretrained.adapters import with_gains
 from paracore.pretrained.hub import Trunk
+from paracore.pure import Params
 
 _OF_A_LAYER = {
     "query": "attention.self.query_proj",

@@ -9,8 +9,8 @@ import numpy as np
 from flax import nnx
 from jaxtyping import Array, Bool, Float, Int
 
-from paracore.blueprint import Frozen
 from paracore.pretrained.adapters import AdaptedLinear
+from paracore.pure import Frozen
 from pid.entailment.checkpoint import DebertaSizes
 
 # The trunk is far surer of entailment than anyone can be of a paraphrase.
@@ -21,7 +21,7 @@ class Tokens(NamedTuple):
     """The host looks the vectors up, since their table is most of the checkpoint."""
 
     vectors: Float[np.ndarray, "batch n hidden"]
-    real: Bool[np.ndarray, "batch n"]
+    mask: Bool[np.ndarray, "batch n"]
 
 
 class Verdicts(NamedTuple):
@@ -65,7 +65,7 @@ class _Layer(nnx.Module):
         self.widen, self.narrow = linear(sizes.width, sizes.feed_width), linear(sizes.feed_width, sizes.width)
         self.attention_norm, self.feed_norm = _Norm(sizes), _Norm(sizes)
 
-    def __call__(self, states: Array, real: Array, offsets: Float[Array, "offsets hidden"]) -> Array:
+    def __call__(self, states: Array, mask: Array, offsets: Float[Array, "offsets hidden"]) -> Array:
         queries, keys, values = (self._by_head(read(states)) for read in (self.query, self.key, self.value))
         # Disentangled attention: content to content, content to position, and position to content.
         scores = (
@@ -74,7 +74,7 @@ class _Layer(nnx.Module):
             + _by_position(jnp.einsum("bjhd,ohd->bhjo", keys, self._by_head(self.query(offsets)))).mT
         )
         weights = jax.nn.softmax(
-            scores / (3 * keys.shape[-1]) ** 0.5 + jnp.where(real, 0, -1e9)[:, None, None]
+            scores / (3 * keys.shape[-1]) ** 0.5 + jnp.where(mask, 0, -1e9)[:, None, None]
         )
         mixed = jnp.einsum("bhij,bjhd->bihd", weights, values).reshape(states.shape)
         states = self.attention_norm(states + self.mix(mixed))
@@ -90,10 +90,10 @@ def _stacked(count: int, sizes: DebertaSizes, rank: int, rngs: nnx.Rngs) -> _Lay
     return nnx.vmap(lambda key: _Layer(sizes, rank, nnx.Rngs(params=key)))(keys)
 
 
-def _through(layers: _Layer, states: Array, real: Array, offsets: Array) -> Array:
+def _through(layers: _Layer, states: Array, mask: Array, offsets: Array) -> Array:
     graph, weights = nnx.split(layers)
     return jax.lax.scan(
-        lambda held, own: (nnx.merge(graph, own)(held, real, offsets), None), states, weights
+        lambda held, own: (nnx.merge(graph, own)(held, mask, offsets), None), states, weights
     )[0]
 
 
@@ -109,10 +109,10 @@ class Deberta(nnx.Module):
         self.head = nnx.Param(jnp.zeros(sizes.width + 1))
 
     def __call__(self, tokens: Tokens) -> Verdicts:
-        states, real = self.embedding_norm(jnp.asarray(tokens.vectors)), jnp.asarray(tokens.real)
-        offsets = self.offset_norm(jnp.asarray(self.offsets[...])[offset_rows(real.shape[1], self.sizes)])
+        states, mask = self.embedding_norm(jnp.asarray(tokens.vectors)), jnp.asarray(tokens.mask)
+        offsets = self.offset_norm(jnp.asarray(self.offsets[...])[offset_rows(mask.shape[1], self.sizes)])
         for layers in (self.lower, self.upper):
-            states = _through(layers, states, real, offsets)
+            states = _through(layers, states, mask, offsets)
         pooled = jax.nn.gelu(self.pool(states[:, 0]), approximate=False)
         logits, label = self.classify(pooled), self.sizes.entailment
         entailment = logits[:, label] - jax.nn.logsumexp(jnp.delete(logits, label, axis=1), axis=1)

@@ -9,10 +9,10 @@ import jax
 import numpy as np
 import tokenizers
 
-from paracore.blueprint import Blueprint, Params
 from paracore.errors import UserError
 from paracore.pretrained.adapters import merged
 from paracore.pretrained.hub import Trunk
+from paracore.pure import Params, PureModule
 from pid.entailment.checkpoint import DebertaSizes, frozen_weights
 from pid.entailment.deberta import Deberta, Tokens, Verdicts
 from pid.features.featurizer import TextPair, ordered
@@ -24,7 +24,7 @@ _PAIRS_ON_AN_ACCELERATOR = 32
 _MARKER = re.compile(r"\[(?=[A-Z]{3,4}\])")
 
 
-class Encoder:
+class CrossEncoder:
     """A pair's padded shape depends on that pair alone, so its result does not depend on the others."""
 
     def __init__(self, trunk: Trunk) -> None:
@@ -35,12 +35,12 @@ class Encoder:
             raise UserError(f"{trunk.name}: its {TOKENIZER} lacks [CLS] or [SEP]")
         self._first, self._separator = first, separator
         self._vectors, self.frozen = frozen_weights(trunk, self.sizes)
-        plain = self.blueprint(rank=0)
+        plain = self.pure(rank=0)
         self._run = jax.jit(lambda weights, tokens: plain.bind(weights)(tokens))
         self._pairs_at_once = 1 if jax.default_backend() == "cpu" else _PAIRS_ON_AN_ACCELERATOR
 
-    def blueprint(self, rank: int) -> Blueprint[Deberta]:
-        return Blueprint(functools.partial(Deberta, self.sizes, rank))
+    def pure(self, rank: int) -> PureModule[Deberta]:
+        return PureModule(functools.partial(Deberta, self.sizes, rank))
 
     def weights(self, trained: Params | None = None) -> Params:
         """What `read` takes: the trunk with these adapters merged into it, or as it was published."""
@@ -56,10 +56,10 @@ class Encoder:
         return list(self._tokenizer.encode(plain, add_special_tokens=False).ids)
 
     def tokens(self, rows: Sequence[Sequence[int]], count: int, width: int) -> Tokens:
-        ids, real = np.zeros((count, width), np.int32), np.zeros((count, width), bool)
+        ids, mask = np.zeros((count, width), np.int32), np.zeros((count, width), bool)
         for number, row in enumerate(rows):
-            ids[number, : len(row)], real[number, : len(row)] = row, True
-        return Tokens(self._vectors[ids], real)
+            ids[number, : len(row)], mask[number, : len(row)] = row, True
+        return Tokens(self._vectors[ids], mask)
 
     def read(self, weights: Params, pairs: Sequence[TextPair]) -> Verdicts:
         """Arrays of [pairs, 2], the shorter sentence first and then second. NaN past `MAX_PIECES`."""

@@ -8,17 +8,17 @@ from typing import Self
 
 import numpy as np
 
-from paracore.artifacts import Artifact
-from paracore.blueprint import Params, load_params
 from paracore.pretrained.hub import Trunk
+from paracore.pure import Params, load_params
+from paracore.storage.artifacts import Artifact
 from pid.classifiers import sigmoid
-from pid.embeddings import Embeddings
-from pid.entailment.encoder import Encoder
+from pid.embeddings.vectors import Embeddings
+from pid.entailment.encoder import CrossEncoder
 from pid.explanation import Contribution
 from pid.feature_model import FeatureModel
 from pid.features.featurizer import TextPair
-from pid.models import FEATURES, open_model
-from pid.tfkld import Weight
+from pid.stored import FEATURES, open_model
+from pid.tfkld.weights import Weight
 
 
 def features_folder(artifact: Artifact) -> Path | str:
@@ -34,7 +34,7 @@ def feature_scores(features: FeatureModel, pairs: Sequence[TextPair]) -> np.ndar
 class StackedModel:
     """`stack` weighs the encoder's log-odds, the feature model's, and 1."""
 
-    encoder: Encoder
+    encoder: CrossEncoder
     adapters: Params
     screen: FeatureModel
     stack: Sequence[float]
@@ -42,7 +42,7 @@ class StackedModel:
     @classmethod
     def read(cls, artifact: Artifact) -> Self:
         features = FeatureModel.read(open_model(features_folder(artifact)))
-        encoder = Encoder(Trunk.read(artifact.path))
+        encoder = CrossEncoder(Trunk.read(artifact.path))
         return cls(encoder, load_params(artifact.path), features, artifact.meta["stack"])
 
     @property

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from pid.embeddings.phrases import JOINER
 from pid.features.analysis import Analysis
-from pid.phrases import JOINER
-from pid.relations import Relations
+from pid.features.relations import Relations
 
 _SHARED_PREFIX = 5
 

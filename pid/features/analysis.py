@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from paracore.text.tokens import words
-from pid.embeddings import Embeddings
-from pid.relations import Relations
+from pid.embeddings.vectors import Embeddings
+from pid.features.relations import Relations
 from pid.wordlists import FUNCTION_WORDS, NEGATIONS, NUMBER_WORDS, SPELLED_OUT
 
 _PUNCTUATION = frozenset(".,;:!?\"'`()[]{}-–—…/\\*_|«»")

@@ -9,10 +9,10 @@ import numpy as np
 from paracore.errors import UserError
 from paracore.metrics.ngrams import bleu
 from paracore.text.tokens import words
-from pid.embeddings import Embeddings
+from pid.embeddings.vectors import Embeddings
 from pid.features.overlap import ngram_shares
 from pid.features.weighted import UnitPairs, compare_vectors, sentence_vectors, vector_names
-from pid.tfkld import UnitWeights, tf_kld
+from pid.tfkld.weights import UnitWeights, tf_kld
 
 _FACTORS = 100
 _UPDATES = 60

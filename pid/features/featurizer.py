@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from paracore.text.tokens import words
-from pid.embeddings import Embeddings
+from pid.embeddings.vectors import Embeddings
 from pid.features import factors, weighted
 from pid.features.alignment import align
 from pid.features.analysis import Analyser
 from pid.features.mismatch import mismatch_features
 from pid.features.order import order_features
 from pid.features.overlap import overlap_features, soft_features
-from pid.relations import Relations
-from pid.tfkld import UnitWeights
+from pid.features.relations import Relations
+from pid.tfkld.weights import UnitWeights
 
 if TYPE_CHECKING:
     from pid.features.mt import MtMetrics

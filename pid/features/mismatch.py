@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from pid.features.alignment import Alignment
 from pid.features.analysis import Analysis
-from pid.relations import Relations
+from pid.features.relations import Relations
 from pid.wordlists import IMPLIED_NEGATIONS, MODALS, NEGATIONS, PERSONS, QUESTION_WORDS
 
 _NEGATIVE_PREFIXES = ("un", "in", "im", "il", "ir", "dis", "non")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pid.features.overlap import cosine
-from pid.tfkld import Units, UnitWeights
+from pid.tfkld.weights import Units, UnitWeights
 
 UnitPairs = Sequence[tuple[Units, Units]]
 DISCRIMINATIVITY = (

@@ -7,8 +7,8 @@ import sys
 import pytest
 from saving import names_in
 
-from paracore.artifacts import CARD, MANIFEST, kind_of, open_artifact, write_artifact
 from paracore.errors import ArtifactError, UserError
+from paracore.storage.artifacts import CARD, MANIFEST, kind_of, open_artifact, write_artifact
 
 
 def write(path, content=b"weights", version=1, kind="model"):
@@ -90,7 +90,7 @@ def test_writing_again_keeps_what_the_user_added_and_nothing_else(tmp_path):
 
 KILLED_WRITER = """
 import itertools, os, signal, sys
-from paracore.artifacts import write_artifact
+from paracore.storage.artifacts import write_artifact
 steps = itertools.count()
 def kill(event, arguments):
     if event in ("os.mkdir", "os.rename", "os.remove", "os.rmdir") and next(steps) == int(sys.argv[2]):

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pytest
 
-from paracore.command import Job, dispatch
+from paracore.cli.command import Job, dispatch
 
 JOB = '''"""usage: tool say [WORD...]"""
 import logging
 from pathlib import Path
 from absl import flags as absl_flags
-from paracore.command import require
+from paracore.cli.command import require
 from paracore.errors import UserError
 
 def define_flags(flags):
@@ -28,7 +28,7 @@ def run(flags, arguments):
         case ["many"]: [print(n) for n in range(1_000_000)]
     print(flags.beam_size, flags.dry_run, flags.keep, arguments)
 '''
-MAIN = "from paracore.command import *; sys.exit(dispatch('tool', {'say': Job('say_job', '')}))"
+MAIN = "from paracore.cli.command import *; sys.exit(dispatch('tool', {'say': Job('say_job', '')}))"
 JOBS = {
     "say": Job("say_job", "Says it."),
     "word count": Job("count_job", "Counts."),

@@ -11,10 +11,10 @@ import pytest
 from saving import names_in
 
 from paracore.errors import UserError
-from paracore.files import atomic_file, atomic_folder, exclusive, refuse_overwriting, sha256
+from paracore.storage.files import atomic_file, atomic_folder, exclusive, refuse_overwriting, sha256
 
 ODD_NAMES = ["plain", "with space [1] é", "-dash*?", "日本語"]
-PRELUDE = "import os, resource, sys\nfrom paracore.files import *\npath = sys.argv[1]\n"
+PRELUDE = "import os, resource, sys\nfrom paracore.storage.files import *\npath = sys.argv[1]\n"
 
 
 def child(code, path, **kwargs):

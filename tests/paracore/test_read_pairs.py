@@ -8,8 +8,8 @@ import pytest
 from absl import flags as absl_flags
 from saving import as_bytes, as_table, save, sentence
 
+from paracore.cli.reader_flags import define_reader_flags, read_options
 from paracore.errors import UserError
-from paracore.reader_flags import define_reader_flags, read_options
 from paracore.readers import ReadOptions, pair_files, read_pairs
 
 A, B = "The shop is shut.", "It has closed."

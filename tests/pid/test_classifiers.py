@@ -8,7 +8,7 @@ from sklearn.svm import LinearSVC
 
 from pid.classifiers import sigmoid
 from pid.evaluation import evaluate
-from pid.fitting import export_trees, fit_svm, platt_scaling
+from pid.training.fitting import export_trees, fit_svm, platt_scaling
 
 RANDOM = np.random.default_rng(0)
 FEATURES = (RANDOM.normal(size=(400, 4)) * [1, 5, 1, 0]).astype(np.float32)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from gensim.models import Word2Vec
 
-from paracore.files import exclusive
-from pid.embeddings import Embeddings
+from paracore.storage.files import exclusive
+from pid.embeddings.vectors import Embeddings
 
 TOPICS = [["tea", "cup", "milk", "pot"], ["oar", "boat", "sail", "mast"]]
 

@@ -9,11 +9,11 @@ import pytest
 import tiny_deberta
 from scipy.special import softmax
 
-from paracore.blueprint import load_params
 from paracore.pretrained.hub import Trunk
+from paracore.pure import load_params
 from paracore.training import loop
 from pid import Identifier, cli
-from pid.entailment.encoder import TOKENIZER, Encoder
+from pid.entailment.encoder import TOKENIZER, CrossEncoder
 
 A, B = "we buy a car near the shop", "we purchase a boat near the shop today"
 
@@ -27,7 +27,7 @@ def trunk(tmp_path_factory, toy_pairs):
 
 @pytest.fixture(scope="module")
 def encoder(trunk):
-    return Encoder(Trunk.record(str(trunk[0]), TOKENIZER))
+    return CrossEncoder(Trunk.record(str(trunk[0]), TOKENIZER))
 
 
 @pytest.fixture(scope="module")
@@ -56,10 +56,10 @@ def test_the_untuned_network_is_deberta_in_both_directions(trunk, encoder):
 
 
 def test_merged_adapters_give_what_training_computes(encoder):
-    blueprint, rng = encoder.blueprint(2), np.random.default_rng(0)
-    adapters = {name: rng.normal(0, 0.3, leaf.shape).astype("f") for name, leaf in blueprint.shapes.items()}
+    pure, rng = encoder.pure(2), np.random.default_rng(0)
+    adapters = {name: rng.normal(0, 0.3, leaf.shape).astype("f") for name, leaf in pure.shapes.items()}
     tokens = encoder.tokens(encoder.both_ways(A, B), 3, 26)
-    trained = jax.jit(lambda weights: blueprint.bind(weights)(tokens))(encoder.frozen | adapters)
+    trained = jax.jit(lambda weights: pure.bind(weights)(tokens))(encoder.frozen | adapters)
     found = encoder.read(encoder.weights(adapters), [(A, B)])
     np.testing.assert_allclose(found.paraphrase[0], trained.paraphrase[:2], atol=1e-4)
 
@@ -82,8 +82,8 @@ def test_the_stack_is_symmetric_and_explains_itself(tuned, fast):
 
 
 def test_mining_asks_the_encoder_only_about_what_the_features_find_hopeful(tuned, monkeypatch):
-    identifier, asked, read = Identifier.load(tuned), [], Encoder.read
-    monkeypatch.setattr(Encoder, "read", lambda *given: asked.extend(given[2]) or read(*given))
+    identifier, asked, read = Identifier.load(tuned), [], CrossEncoder.read
+    monkeypatch.setattr(CrossEncoder, "read", lambda *given: asked.extend(given[2]) or read(*given))
     close = (A, A.replace("buy", "purchase"))
     [match] = identifier.mine([*close, "The moon rose."], threshold=0.1).pairs
     assert asked == [close] and match.probability == identifier.predict_proba([close])[0]

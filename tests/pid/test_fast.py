@@ -10,7 +10,7 @@ import pytest
 import pid
 from paracore.errors import UserError
 from paracore.readers import ReadOptions
-from pid.labelled import read_labelled
+from pid.training.labelled import read_labelled
 
 SAME = [
     ("The meeting was postponed.", "The meeting was delayed."),

@@ -5,11 +5,11 @@ import pytest
 
 from paracore.lexicon.wordnet import WordNet
 from paracore.text.tokens import tokenize
-from pid.embeddings import Embeddings
+from pid.embeddings.vectors import Embeddings
 from pid.features.alignment import Tile, tile
 from pid.features.featurizer import Featurizer
-from pid.generated import Editor, generate
-from pid.relations import build_relations
+from pid.features.relations import build_relations
+from pid.training.generated import Perturber, generate
 
 UNITS = [
     "buy",
@@ -93,7 +93,7 @@ def test_tiles_cover_every_shared_word_once():
 
 
 def test_made_up_pairs_carry_the_right_labels(relations):
-    editor = Editor(Embeddings(UNITS, np.eye(len(UNITS))), relations, [], seed=0)
+    editor = Perturber(Embeddings(UNITS, np.eye(len(UNITS))), relations, [], seed=0)
     source = "Ann will buy 2 cars from Bob"
     made = {
         (b, label) for a, b, label, _ in generate(editor, [(source, source)], [source], 900) if a == source
@@ -109,13 +109,13 @@ def test_made_up_pairs_carry_the_right_labels(relations):
 
 
 def test_a_word_near_by_vector_falsifies_unless_it_is_a_synonym(relations):
-    editor = Editor(Embeddings(UNITS, np.eye(len(UNITS))), relations, [], seed=0)
+    editor = Perturber(Embeddings(UNITS, np.eye(len(UNITS))), relations, [], seed=0)
     swaps = {editor._lookalike("my car", tokenize("my car")) for _ in range(100)}
     assert "my delay" in swaps and swaps.isdisjoint({"my automobile", "my cars", "my car"})
 
 
 def test_a_sentence_cut_short_is_no_paraphrase(relations):
-    editor = Editor(Embeddings(UNITS, np.eye(len(UNITS))), relations, [], seed=0)
+    editor = Perturber(Embeddings(UNITS, np.eye(len(UNITS))), relations, [], seed=0)
     assert "Ann paid." in {editor.falsified("Ann paid for the big old red car.") for _ in range(100)}
 
 

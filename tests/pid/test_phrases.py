@@ -2,8 +2,14 @@ import random
 
 import pytest
 
-from pid.phrases import Phrases, distance_counts, is_continuous, lexicon_phrases, statistical_phrases
-from pid.skipgram import two_word_phrases
+from pid.embeddings.phrases import (
+    Phrases,
+    distance_counts,
+    is_continuous,
+    lexicon_phrases,
+    statistical_phrases,
+)
+from pid.embeddings.skipgram import two_word_phrases
 
 PHRASES = Phrases({("side", "effects"): True, ("pick", "off"): False, ("effects", "off"): True})
 

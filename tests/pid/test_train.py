@@ -6,14 +6,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from paracore.artifacts import write_artifact
 from paracore.errors import ArtifactError, UserError
-from paracore.files import exclusive
-from pid import Identifier, embeddings
-from pid.labelled import read_labelled
+from paracore.storage.artifacts import write_artifact
+from paracore.storage.files import exclusive
+from pid import Identifier
+from pid.embeddings import vectors as embeddings
 from pid.presets import PRESETS
-from pid.recipe import Sources, choose_preset, prepare
-from pid.training import Example, Trainer, train
+from pid.training.cross_fitting import LabelledPair, Trainer, train
+from pid.training.labelled import read_labelled
+from pid.training.recipe import Resources, choose_preset, prepare
 
 STORED = Path(__file__).with_name("stored")
 
@@ -50,11 +51,11 @@ def test_every_preset_learns_the_rule(run, toy_files, vectors, wordnet, tmp_path
 
 def test_a_stored_model_scores_as_the_trained_one(run, toy_files, wordnet, tmp_path):
     (tmp_path / "table.tsv").write_text("phrase\tparaphrase\tscore\ncar\tboat\t0.9\nboat\tcar\t0.9\n")
-    sources = Sources(toy_files / "vectors.txt", phrase_table=tmp_path / "table.tsv")
+    sources = Resources(toy_files / "vectors.txt", phrase_table=tmp_path / "table.tsv")
     pairs, labels = read_labelled(toy_files / "train.tsv")
     preset = choose_preset("extended")
     examples, featurizer = prepare(
-        [Example(*p, y) for p, y in zip(pairs, labels, strict=True)], preset, sources
+        [LabelledPair(*p, y) for p, y in zip(pairs, labels, strict=True)], preset, sources
     )
     pairs.append(("we buy a car", "we buy a boat"))
     expected = train(examples, preset, featurizer).probabilities(pairs)
@@ -73,7 +74,7 @@ def test_training_needs_no_download_and_repeats(toy_pairs, tmp_path, monkeypatch
 
 
 def test_a_made_up_pair_stays_in_its_parents_fold(toy_pairs):
-    examples, featurizer = prepare([Example(*row) for row in toy_pairs], PRESETS["fast"], Sources())
+    examples, featurizer = prepare([LabelledPair(*row) for row in toy_pairs], PRESETS["fast"], Resources())
     ranks = Trainer(examples, PRESETS["fast"], featurizer).ranks
     children = [(at, example.parent) for at, example in enumerate(examples) if example.parent is not None]
     assert children

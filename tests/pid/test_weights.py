@@ -12,13 +12,13 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
 from paracore.errors import UserError
-from pid import neighbours
-from pid.embeddings import Embeddings
+from pid.embeddings import neighbours
+from pid.embeddings.vectors import Embeddings
 from pid.features.featurizer import Featurizer
 from pid.features.weighted import vector_features
-from pid.recipe import choose_preset
-from pid.tfkld import UnitWeights, Weighting, idf, tf_kld
-from pid.training import Example, Trainer
+from pid.tfkld.weights import UnitWeights, Weighting, idf, tf_kld
+from pid.training.cross_fitting import LabelledPair, Trainer
+from pid.training.recipe import choose_preset
 from pid.transformer import TfKldKnn
 
 PAIRS = [(["x", "y"], ["x"]), (["x", "x"], ["x", "y"]), (["x", "y"], ["y"]), (["x"], ["z"])]
@@ -84,7 +84,7 @@ def test_only_in_sample_weights_leak_random_labels(in_sample):
     names = [f"w{number}" for number in range(900)]
     space = Embeddings(names, np.random.default_rng(0).normal(size=(900, 16)))
     examples = [
-        Example(f"{shared} {a}", f"{shared} {b}", draw.random() < 0.5)
+        LabelledPair(f"{shared} {a}", f"{shared} {b}", draw.random() < 0.5)
         for shared, a, b in (draw.sample(names, 3) for _ in range(600))
     ]
     preset = replace(choose_preset("word", in_sample=in_sample), groups=("discriminativity",))

@@ -1,0 +1,1 @@
+"""The `Check` protocol and its members."""

@@ -1,0 +1,1 @@
+"""A trigram model of words and word clusters."""

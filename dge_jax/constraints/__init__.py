@@ -1,0 +1,1 @@
+"""Keep, avoid and the promises."""

@@ -1,0 +1,139 @@
+"""What a user demands of every paraphrase, and what that means for one sentence."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from dge_jax.terms.glossary import Glossary
+from dge_jax.terms.phrases import Found, PhraseSet, phrase_key
+from paracore.errors import UserError
+from paracore.text.literals import blank_out
+from paracore.text.protected import Span, merge_spans, protected_spans
+
+MAX_PHRASES = 10_000
+MAX_GLOSSARY_PAIRS = 1_000_000
+MAX_PHRASE_CHARACTERS = 300
+
+_UNBLANKED = re.compile(r"[^\s\x00](?:[^\x00]*[^\s\x00])?")
+
+
+@dataclass(frozen=True)
+class Requirements:
+    """The task for one sentence.
+
+    `base` is the source after the glossary, whose pairs in use are `applied`. The `required` spans of
+    `base` must come through byte for byte and the `banned` phrases must not appear. If `contradictory`, the
+    glossary has replaced part of a phrase to keep, and no text can meet both demands.
+    """
+
+    source: str
+    base: str
+    required: tuple[Span, ...]
+    applied: tuple[tuple[str, str], ...]
+    banned: tuple[str, ...]
+    contradictory: bool = False
+    is_common: Callable[[str], bool] | None = field(default=None, compare=False, repr=False)
+
+
+def _phrase(phrase: object, role: str) -> str:
+    if not isinstance(phrase, str):
+        raise UserError(f"{role} must be text, not {type(phrase).__name__}")
+    if len(phrase) > MAX_PHRASE_CHARACTERS:
+        raise UserError(f"{role} has over {MAX_PHRASE_CHARACTERS} characters: {phrase[:40]!r}...")
+    if not phrase.strip():
+        raise UserError(f"{role} is empty")
+    return phrase.strip()
+
+
+def _phrases(given: Iterable[str], flag: str) -> tuple[str, ...]:
+    phrases = [given] if isinstance(given, str) else list(islice(given, MAX_PHRASES + 1))
+    if len(phrases) > MAX_PHRASES:
+        raise UserError(f"{flag} takes at most {MAX_PHRASES:,} phrases")
+    return tuple(dict.fromkeys(_phrase(phrase, f"a phrase of {flag}") for phrase in phrases))
+
+
+def _pairs(given: Mapping[str, str] | Iterable[Sequence[object]]) -> Iterator[tuple[str, str]]:
+    for count, pair in enumerate(given.items() if isinstance(given, Mapping) else given, 1):
+        if count > MAX_GLOSSARY_PAIRS:
+            raise UserError(f"a glossary holds at most {MAX_GLOSSARY_PAIRS:,} pairs")
+        if isinstance(pair, str) or not isinstance(pair, Sequence) or len(pair) < 2:
+            raise UserError(f"glossary item {count} is not a (phrase, replacement) pair")
+        phrase = _phrase(pair[0], f"the phrase of glossary pair {count}")
+        yield phrase, _phrase(pair[1], f"the glossary's replacement for {phrase!r}")
+
+
+def _without(text: str, spans: list[Span], holes: list[Found]) -> list[Span]:
+    """What is left of the spans outside the holes."""
+    if not holes:
+        return spans
+    masked = blank_out(text, merge_spans(text, [Span(start, end, "") for start, end, _ in holes]))
+    return [
+        Span(*rest.span(), kind)
+        for start, end, kind in spans
+        for rest in _UNBLANKED.finditer(masked, start, end)
+    ]
+
+
+class Constraints:
+    """Phrases to keep, phrases to avoid and a glossary, checked against each other once.
+
+    Phrases match whole words in any case, but never a mere part of code, a placeholder or an address.
+    """
+
+    def __init__(
+        self,
+        keep: Iterable[str] = (),
+        avoid: Iterable[str] = (),
+        glossary: Mapping[str, str] | Iterable[Sequence[object]] | None = None,
+    ) -> None:
+        self.keep = _phrases(keep, "--keep")
+        self.avoid = _phrases(avoid, "--avoid")
+        self.glossary = Glossary(_pairs(glossary or ()))
+        self._kept = PhraseSet(map(phrase_key, self.keep), in_compounds=True)
+        self._avoided = PhraseSet(map(phrase_key, self.avoid), in_compounds=True)
+        self._refuse_contradictions()
+
+    def _refuse_contradictions(self) -> None:
+        for phrase in self.keep:
+            if avoided := self.avoided_in(phrase):
+                raise UserError(f"--keep {phrase!r} contradicts --avoid {avoided[0]!r}")
+            glossed = self.glossary.apply(phrase)
+            if self._loses_kept(phrase, glossed.text):
+                old, new = glossed.pairs[0]
+                raise UserError(
+                    f"--keep {phrase!r} contradicts the glossary, which turns {old!r} into {new!r}"
+                )
+        for old, new in self.glossary if self.avoid else ():
+            if avoided := self.avoided_in(new):
+                raise UserError(
+                    f"--avoid {avoided[0]!r} contradicts the glossary, which turns {old!r} into {new!r}"
+                )
+
+    def _loses_kept(self, before: str, after: str) -> bool:
+        had, has = (Counter(found.key for found in self._kept.find(text)) for text in (before, after))
+        return bool(had - has)
+
+    def avoided_in(self, text: str) -> list[str]:
+        """The stretches of `text` that are phrases to avoid."""
+        return [text[start:end] for start, end, _ in self._avoided.find(text)]
+
+    def requirements(self, source: str, is_common: Callable[[str], bool] | None = None) -> Requirements:
+        """`is_common` tells an ordinary first word from a name, as in `protected_spans`."""
+        base, replacements, pairs = self.glossary.apply(source)
+        kept = [Span(start, end, "keep") for start, end, _ in self._kept.find(base)]
+        defaults = _without(base, protected_spans(base, is_common), self._avoided.find(base))
+        applied = tuple(dict.fromkeys(pairs))
+        replaced = PhraseSet(phrase_key(phrase) for phrase, _ in applied)
+        still_there = {found.key for found in replaced.find(base)}
+        gone = [phrase for phrase, _ in applied if phrase_key(phrase) not in still_there]
+        return Requirements(
+            source=source,
+            base=base,
+            required=tuple(merge_spans(base, [*replacements, *kept, *defaults])),
+            applied=applied,
+            banned=tuple(dict.fromkeys([*self.avoid, *gone])),
+            contradictory=bool(applied) and self._loses_kept(source, base),
+            is_common=is_common,
+        )

@@ -1,0 +1,147 @@
+"""The last word on a candidate: every promise, checked on the finished string."""
+
+import functools
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from dge_jax.constraints.lexical import Constraints, Requirements
+from paracore.text.figures import figure_spans
+from paracore.text.form import count_negations, has_loop, is_balanced, same_mood
+from paracore.text.literals import blank_out, literal_spans, ornament_spans
+from paracore.text.names import name_spans
+from paracore.text.tokens import Token, tokenize, words
+
+_STAND_IN = re.compile(r"<(?:unk|pad|/?s|bos|eos|slot\d+)>|[⁇\ufffd]", re.IGNORECASE)
+# Tags nest, and these placeholders are filled by position, so their order matters.
+_ORDERED = re.compile(r"<.*|\{\}|%[^($]*[a-z@]", re.DOTALL)
+_SENTENCE_START = re.compile(r"(?:\A|[.?!:] )\W{0,2}\Z")
+
+
+class _Reading(NamedTuple):
+    """A text taken apart. `prose` is the text with its code, addresses and placeholders blanked out."""
+
+    tokens: list[Token]
+    prose: str
+    keys: list[str]
+    literals: list[str]
+    figures: set[str]
+    symbols: set[str]
+
+
+@functools.lru_cache(maxsize=8)  # One base meets many candidates.
+def _read(text: str) -> _Reading:
+    literals = literal_spans(text)
+    prose = blank_out(text, literals, "0")
+    figures = figure_spans(blank_out(text, literals))
+    symbols = [span for span in ornament_spans(text) if span.kind == "symbol"]
+    return _Reading(
+        tokens=tokenize(text),
+        prose=prose,
+        keys=words(prose),
+        literals=[text[start:end] for start, end, _ in literals],
+        figures={text[start:end].lower() for start, end, _ in figures},
+        symbols={character for start, end, _ in symbols for character in text[start:end]} - {" "},
+    )
+
+
+def copy_key(text: str) -> str:
+    """Equal for texts that differ only in case, punctuation or spacing."""
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    return "".join(character for character in folded if unicodedata.category(character)[0] not in "PZC")
+
+
+def _count_whole(text: str, strings: Iterable[str]) -> Counter[str]:
+    """Occurrences as whole tokens. Longer strings claim theirs first, so "5" is not counted in "5 days"."""
+    tokens = _read(text).tokens
+    starts, ends = {token.start for token in tokens}, {token.end for token in tokens}
+    claimed = bytearray(len(text))
+    counts: Counter[str] = Counter()
+    for string in sorted(strings, key=len, reverse=True):
+        start = text.find(string)
+        while start >= 0:
+            end = start + len(string)
+            if start in starts and end in ends and not any(claimed[start:end]):
+                claimed[start:end] = b"\1" * len(string)
+                counts[string] += 1
+            start = text.find(string, start + 1)
+    return counts
+
+
+def _check_required(requirements: Requirements, text: str) -> str | None:
+    required = Counter(requirements.base[start:end] for start, end, _ in requirements.required)
+    in_base, in_text = _count_whole(requirements.base, required), _count_whole(text, required)
+    if (required & in_base) - in_text:
+        return "lost"
+    return "repeated" if in_text - in_base else None
+
+
+def _has_new_name(base: _Reading, text: _Reading, is_common: Callable[[str], bool] | None) -> bool:
+    # With no vocabulary, the capital of a new first word is taken to be the sentence's.
+    is_common = is_common or (lambda key: True)
+    known = set(base.keys)
+    for start, end, _ in name_spans(text.prose, is_common):
+        for token in tokenize(name := text.prose[start:end]):
+            word = name[token.start : token.end]
+            if token.key in known or word == word.lower():
+                continue
+            opens = token.start == 0 and _SENTENCE_START.search(text.prose, max(0, start - 4), start)
+            if not (opens and word.istitle() and is_common(token.key)):
+                return True
+    return False
+
+
+def _check_inventions(requirements: Requirements, base: _Reading, text: _Reading) -> str | None:
+    if set(text.literals) - set(base.literals) or text.symbols - base.symbols:
+        return "new_literal"
+    known = {token.key for token in base.tokens}
+    new_digits = any(token.key not in known and re.search(r"\d", token.key) for token in text.tokens)
+    # What the user's --avoid took out of "30 days" leaves a bare "30", which is not new.
+    if new_digits or text.figures - base.figures - known:
+        return "new_number"
+    return "new_name" if _has_new_name(base, text, requirements.is_common) else None
+
+
+def _check_constraints(requirements: Requirements, text: str, constraints: Constraints) -> str | None:
+    if constraints.avoided_in(text):
+        return "avoided"
+    # The base holds a glossary phrase only where a replacement wrote it.
+    found = Counter(match.pair for match in constraints.glossary.matches(text))
+    if found and found - Counter(match.pair for match in constraints.glossary.matches(requirements.base)):
+        return "glossary"
+    return None
+
+
+def _check_form(base: _Reading, text: _Reading) -> str | None:
+    if has_loop([token.key for token in base.tokens], [token.key for token in text.tokens]):
+        return "loop"
+    base_order, text_order = (list(filter(_ORDERED.fullmatch, side.literals)) for side in (base, text))
+    if base_order != text_order or (is_balanced(base.prose) and not is_balanced(text.prose)):
+        return "unbalanced"
+    if not same_mood(base.keys, text.keys):
+        return "mood"
+    return "negation" if count_negations(base.keys) != count_negations(text.keys) else None
+
+
+def broken_promise(requirements: Requirements, text: str, constraints: Constraints) -> str | None:
+    """None if `text` keeps every promise; else the code of the first that it breaks, in this order:
+
+    contradiction, empty, unknown, lost, repeated, new_literal, new_number, new_name, avoided, glossary, loop,
+    unbalanced, mood, negation, copy. A copy, of the source or of the base, has thus kept every other promise.
+    """
+    if requirements.contradictory:
+        return "contradiction"
+    if not (key := copy_key(text)):
+        return "empty"
+    if Counter(_STAND_IN.findall(text)) - Counter(_STAND_IN.findall(requirements.base)):
+        return "unknown"
+    base, candidate = _read(requirements.base), _read(text)
+    return (
+        _check_required(requirements, text)
+        or _check_inventions(requirements, base, candidate)
+        or _check_constraints(requirements, text, constraints)
+        or _check_form(base, candidate)
+        or ("copy" if key in (copy_key(requirements.source), copy_key(requirements.base)) else None)
+    )

@@ -1,0 +1,1 @@
+"""Preparing and splitting public data sets."""

@@ -1,0 +1,1 @@
+"""Cleaning, mining and inflecting entries."""

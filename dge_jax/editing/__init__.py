@@ -1,1 +1,0 @@
-"""From a network's candidates to checked, ranked paraphrases."""

@@ -1,0 +1,1 @@
+"""The encoders and decoders that the heads and pointer sit on."""

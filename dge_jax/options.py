@@ -1,0 +1,97 @@
+"""What a user asks of a run, read and checked once for all its sentences."""
+
+import functools
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from dge_jax.constraints.lexical import Constraints
+from dge_jax.decoding.searcher import MAX_BEAM
+from dge_jax.dictionary import Dictionary, Entry, inflected
+from paracore.errors import UserError
+from paracore.readers import ReadOptions, read_entries
+from paracore.storage.files import PathLike
+
+CHANGES = ("none", "light", "medium", "heavy")
+# A larger dictionary is a mined table, which lists the inflected forms itself.
+_MOST_ENTRIES_TO_INFLECT = 10_000
+
+# A mapping, (phrase, replacement) pairs, or a file.
+Pairs = Mapping[str, str] | Iterable[Sequence[Any]] | PathLike
+
+
+@dataclass(frozen=True)
+class Options:
+    n: int
+    change: str
+    constraints: Constraints
+    dictionary: Dictionary | None
+    raw: bool
+
+    @classmethod
+    def of(
+        cls,
+        n: int = 3,
+        change: str = "medium",
+        keep: Iterable[str] = (),
+        avoid: Iterable[str] = (),
+        glossary: Pairs | None = None,
+        dictionary: Pairs | None = None,
+        raw: bool = False,
+        options: ReadOptions | None = None,
+    ) -> "Options":
+        """`options` say how to read the glossary and dictionary files."""
+        if not isinstance(n, int) or not 1 <= n <= MAX_BEAM:
+            raise UserError(f"n must be from 1 to {MAX_BEAM}, not {n!r}")
+        if change not in CHANGES:
+            raise UserError(f"change must be one of {', '.join(CHANGES)}, not {change!r}")
+        if isinstance(glossary, str | os.PathLike):
+            glossary = read_entries(glossary, options, max_words=None)
+        constraints = Constraints(keep, avoid, glossary)
+        if raw and (change == "none" or constraints.keep or constraints.avoid or any(constraints.glossary)):
+            raise UserError(
+                "--raw keeps no promise, so it takes no --keep, --avoid, --glossary or --change=none"
+            )
+        return cls(
+            n, change, constraints, None if dictionary is None else _dictionary(dictionary, options, raw), raw
+        )
+
+    @functools.cached_property
+    def description(self) -> dict[str, Any]:
+        """Equal for instructions that give equal results."""
+        return {
+            "n": self.n,
+            "change": self.change,
+            "raw": self.raw,
+            "keep": list(self.constraints.keep),
+            "avoid": list(self.constraints.avoid),
+            "glossary": hashlib.sha256(json.dumps(list(self.constraints.glossary)).encode()).hexdigest(),
+            "dictionary": None if self.dictionary is None else self.dictionary.digest,
+        }
+
+
+def _dictionary(given: Pairs, options: ReadOptions | None, raw: bool) -> Dictionary:
+    if isinstance(given, str | os.PathLike):
+        dictionary = Dictionary.load(given, options)
+    else:
+        dictionary = Dictionary.from_entries(
+            map(_entry, given.items() if isinstance(given, Mapping) else given)
+        )
+    if raw or len(dictionary) > _MOST_ENTRIES_TO_INFLECT:
+        return dictionary
+    return Dictionary.from_entries(inflected(dictionary))
+
+
+def _entry(pair: Sequence[Any]) -> Entry:
+    if (
+        isinstance(pair, str)
+        or len(pair) not in (2, 3)
+        or not all(isinstance(side, str) for side in pair[:2])
+    ):
+        raise UserError(
+            f"a dictionary entry is (phrase, paraphrase) or (phrase, paraphrase, score), not {pair!r}"
+        )
+    return Entry(pair[0], pair[1], pair[2] if len(pair) == 3 else None)

@@ -1,0 +1,1 @@
+"""One sentence's way: mask, retrieve, propose, check, rank, restore."""

@@ -1,0 +1,66 @@
+"""Candidate texts, from the network's search and from the lattice of copy-or-entry choices."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dge_jax.data.examples import Example, Tag
+from dge_jax.data.usage import form_of
+from dge_jax.decoding.searcher import Searcher
+from dge_jax.pipeline.lattice import LatticePath, text_after
+from dge_jax.pipeline.source import ParsedSource
+
+
+class Candidate(NamedTuple):
+    """`example` is what the network was asked, with this output as its target.
+
+    `plan` is the swaps that were marked. A searched proposal comes with its score; one from the lattice
+    can invent nothing, and is scored only if it is chosen.
+    """
+
+    text: str
+    example: Example
+    path: LatticePath = ()
+    score: float | None = None
+
+
+def from_lattice(parsed: ParsedSource, paths: Sequence[LatticePath]) -> list[Candidate]:
+    """The empty plan gives the base: the source after the glossary."""
+    candidates = []
+    for path in paths:
+        text = text_after(parsed, path) if path else parsed.requirements.base
+        example = parsed.marking([swap.phrase_pair for swap in path], Tag.SUBSTITUTE)
+        candidates.append(Candidate(text, example._replace(target=parsed.words_of(text)), path))
+    return candidates
+
+
+def from_search(
+    searcher: Searcher,
+    sources: Sequence[ParsedSource],
+    marks: Sequence[Sequence[LatticePath]],
+    n_best: int,
+    guarded: bool,
+    beam: int | None = None,
+) -> list[list[Candidate]]:
+    """One search for each plan in `marks` of each draft."""
+    requests = [(number, path) for number, paths in enumerate(marks) for path in paths]
+    examples = [sources[number].marking([swap.phrase_pair for swap in path]) for number, path in requests]
+    found = searcher.search(
+        examples, n_best, [sources[number].rules for number, _ in requests] if guarded else None, beam
+    )
+    candidates: list[list[Candidate]] = [[] for _ in sources]
+    for (number, path), example, outputs in zip(requests, examples, found, strict=True):
+        candidates[number] += [
+            Candidate(sources[number].text_of(words), example._replace(target=words), path, score)
+            for words, score in outputs
+        ]
+    return candidates
+
+
+def paths_to_search(parsed: ParsedSource, paths: Sequence[LatticePath]) -> list[LatticePath]:
+    """A free rewrite, and one with what the user demands marked."""
+    if not parsed.preprocessor.config.steering:
+        return [()]
+    if form_of(parsed.requirements.base) not in parsed.preprocessor.usage.forms:
+        return []  # A network that has only rewritten questions turns every statement into one.
+    demanded = tuple(swap for path in paths[:1] for swap in path if swap.demanded)
+    return [(), demanded] if demanded else [()]

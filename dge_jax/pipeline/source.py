@@ -1,0 +1,74 @@
+"""One sentence, read for the network: its tokens, its entries, and its promises as search rules."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from dge_jax.constraints.lexical import Requirements
+from dge_jax.data.examples import Example, PhrasePair, Tag, Words
+from dge_jax.data.preprocessor import Preprocessor
+from dge_jax.data.vocabulary import SLOTS
+from dge_jax.decoding.guide import Rules
+from dge_jax.options import Options
+from dge_jax.pipeline.surface import restore_surface
+from paracore.text.tokens import Token
+
+_TAGS = {"none": Tag.SUBSTITUTE, "light": Tag.LIGHT, "medium": Tag.MEDIUM, "heavy": Tag.HEAVY}
+_LIGHTER = {Tag.HEAVY: (Tag.MEDIUM, Tag.LIGHT), Tag.MEDIUM: (Tag.LIGHT,)}
+
+
+@dataclass(frozen=True)
+class ParsedSource:
+    """`tokens` and `example` are those of the brief's base, the source after the glossary."""
+
+    preprocessor: Preprocessor
+    requirements: Requirements
+    tokens: list[Token]
+    example: Example
+
+    @classmethod
+    def of(
+        cls, requirements: Requirements, instructions: Options, preprocessor: Preprocessor
+    ) -> "ParsedSource":
+        tokens = preprocessor.slotted(requirements.base, requirements.required)
+        words = tuple(token.key for token in tokens)
+        given = (
+            () if instructions.dictionary is None else preprocessor.retrieve(words, instructions.dictionary)
+        )
+        phrase_pairs = tuple(dict.fromkeys((*given, *preprocessor.retrieve(words))))
+        return cls(
+            preprocessor, requirements, tokens, Example(words, phrase_pairs, _TAGS[instructions.change])
+        )
+
+    @property
+    def rules(self) -> Rules:
+        required = [
+            tuple(token.key for token in self.tokens if start <= token.start < end)
+            for start, end, _ in self.requirements.required
+        ]
+        avoided = [tuple(self.preprocessor.vocabulary.words(phrase)) for phrase in self.requirements.banned]
+        return Rules(tuple(required), tuple(avoided))
+
+    def lighter(self) -> list["ParsedSource"]:
+        return [replace(self, example=self.example._replace(tag=tag)) for tag in _LIGHTER[self.example.tag]]
+
+    def is_fixed(self, token: Token) -> bool:
+        return token.key in SLOTS or any(
+            start < token.end and token.start < end for start, end, _ in self.requirements.required
+        )
+
+    def marking(self, marks: Sequence[PhrasePair], tag: Tag | None = None) -> Example:
+        others = [
+            phrase_pair
+            for phrase_pair in self.example.phrase_pairs
+            if phrase_pair._replace(marked=True) not in marks
+        ]
+        return Example(self.example.source, (*marks, *others), self.example.tag if tag is None else tag)
+
+    def text_of(self, words: Words) -> str:
+        usage = self.preprocessor.usage
+        return restore_surface(
+            self.requirements.base, self.tokens, words, usage.cased, usage.common.__contains__
+        )
+
+    def words_of(self, text: str) -> Words:
+        return self.preprocessor.rewrite_words(text, self.requirements.base, self.tokens)

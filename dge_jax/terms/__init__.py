@@ -1,0 +1,1 @@
+"""Glossaries: matching, inflection and articles. Nothing here imports JAX."""

@@ -1,0 +1,1 @@
+"""Presets, set-up and the training job."""

@@ -1,0 +1,96 @@
+"""Training a generator: joins the data, the network and the dev scores to the loop."""
+
+import contextlib
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+from dge_jax.data.arrays import length_of
+from dge_jax.data.config import MAX_TOKENS
+from dge_jax.data.pipeline import Batches
+from dge_jax.data.store import Store
+from dge_jax.decoding.searcher import Searcher, SearchOptions
+from dge_jax.model.generator import SETUP, Generator, open_setup, untrained
+from dge_jax.pipeline.surface import restore_surface
+from dge_jax.training.presets import Preset
+from dge_jax.training.setup import EXAMPLES, TrainingData, ensure_setup, paraphrase_pairs
+from paracore.errors import UserError, import_extra
+from paracore.metrics.bleu import generation_scores
+from paracore.pure import Params
+from paracore.readers import Pair
+from paracore.storage.files import exclusive
+from paracore.training import loop, parallel
+
+_DEV_EXAMPLES = 2500
+# Without a length penalty, the score of a known output is its log-probability.
+_DEV_SEARCH = SearchOptions(beam=1, length_penalty=0, shortlist=0, batch_size=32)
+_log = logging.getLogger(__name__)
+
+
+def train(
+    preset: Preset, sources: TrainingData, workdir: Path, initial: Generator | None = None
+) -> dict[str, float]:
+    """Trains or resumes, and returns the dev scores of the best checkpoint."""
+    import_extra("tensorflow", "train")
+    dev = paraphrase_pairs(sources.dev, sources.options)
+    with exclusive(workdir / "training") if parallel.is_leader() else contextlib.nullcontext():
+        if parallel.is_leader():
+            ensure_setup(workdir, preset, sources, dev, initial)
+        parallel.wait_for_all_hosts("setup")
+        generator = untrained(open_setup(workdir))
+        params = _starting_params(generator, preset.loop.seed, initial)
+        store, share = Store(workdir / SETUP / EXAMPLES), parallel.own_rows(preset.loop.batch_size)
+        batches = Batches(store, generator.preprocessor, preset.loop.batch_size, preset.loop.seed, share)
+        _log.info(
+            "%d parameters, %d examples, %d steps an epoch",
+            sum(array.size for array in params.values()),
+            len(store.lengths),
+            batches.schedule.steps_per_epoch,
+        )
+        scores = DevScores(generator, dev)
+        task = loop.Task(params, generator.pure.loss, batches.stream, scores, "ibleu", generator.frozen)
+        return loop.train(task, preset.loop, workdir)
+
+
+def _starting_params(generator: Generator, seed: int, initial: Generator | None) -> Params:
+    if initial is None:
+        return generator.pure.initialize(seed)
+    shapes = [
+        {name: leaf.shape for name, leaf in tree.items()} for tree in (generator.pure.shapes, initial.params)
+    ]
+    if shapes[0] != shapes[1]:
+        raise UserError("--init fixes the network's sizes; leave out the flags that change them")
+    return initial.params
+
+
+class DevScores:
+    """Loss for each token of the first reference, and the scores of greedy outputs."""
+
+    def __init__(self, generator: Generator, dev: Sequence[Pair]) -> None:
+        self._preprocessor = preprocessor = generator.preprocessor
+        self._searcher = Searcher(generator, _DEV_SEARCH)
+        vocabulary = preprocessor.vocabulary
+        self._pairs = [
+            pair
+            for pair in dev[:: len(dev) // (_DEV_EXAMPLES + 1) + 1]
+            if max(length_of(vocabulary.words(text), vocabulary) for text in (pair.a, pair.b)) <= MAX_TOKENS
+        ]
+        if not self._pairs:
+            raise UserError(f"no dev pair is at most {MAX_TOKENS} tokens long")
+        if len(self._pairs) < len(dev):
+            _log.info("scoring on %d of the %d dev pairs", len(self._pairs), len(dev))
+        self._examples = [preprocessor.example(pair.a, pair.b) for pair in self._pairs]
+
+    def __call__(self, params: Params) -> dict[str, float]:
+        vocabulary, cased = self._preprocessor.vocabulary, self._preprocessor.usage.cased
+        self._searcher.use(params)
+        total = sum(reading.score for reading in self._searcher.read(self._examples))
+        tokens = sum(length_of(example.target, vocabulary) for example in self._examples)
+        found = self._searcher.search([example._replace(target=()) for example in self._examples], n_best=1)
+        sources = [pair.a for pair in self._pairs]
+        outputs = [
+            restore_surface(source, self._preprocessor.tokens(source), best[0].words if best else (), cased)
+            for source, best in zip(sources, found, strict=True)
+        ]
+        scores = generation_scores(outputs, sources, [pair.references for pair in self._pairs])
+        return {"loss": -total / tokens, **{name: float(score) for name, score in scores.items()}}

@@ -1,0 +1,140 @@
+"""What a workdir fixes before the first step: settings, vocabulary, dictionary and examples."""
+
+import dataclasses
+import hashlib
+import itertools
+import json
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from dge_jax.data.preprocessor import Preprocessor, fit_vocabulary
+from dge_jax.data.store import write_store
+from dge_jax.data.usage import Usage
+from dge_jax.dictionary import Dictionary
+from dge_jax.model.generator import SETUP, SETUP_KIND, VERSION, Generator, open_setup
+from dge_jax.training.presets import Preset
+from paracore.errors import UserError
+from paracore.readers import Pair, ReadOptions, read_pairs
+from paracore.readers.corpus import read_corpus
+from paracore.storage.artifacts import write_artifact
+from paracore.text.sentences import sentence_spans
+
+EXAMPLES = "examples"
+_TEXT_SENTENCE_WORDS = range(4, 25)
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    """`text` is running text for substitution examples; each file gives `text_sentences` sentences."""
+
+    train: Sequence[str]
+    dev: str
+    dictionaries: Sequence[str] = ()
+    text: Sequence[str] = ()
+    text_sentences: int = 15_000
+    options: ReadOptions | None = None
+
+
+def paraphrase_pairs(path: str, options: ReadOptions | None) -> list[Pair]:
+    pairs = list(read_pairs(path, options))
+    usable = [pair for pair in pairs if pair.label is not False and pair.a.strip() and pair.b.strip()]
+    if len(usable) < len(pairs):
+        _log.warning(
+            "%s: skipped %d of %d pairs that are labelled as different or have an empty side",
+            path,
+            len(pairs) - len(usable),
+            len(pairs),
+        )
+    if not usable:
+        raise UserError(f"{path}: holds no pair of paraphrases")
+    return usable
+
+
+def ensure_setup(
+    workdir: Path, preset: Preset, sources: TrainingData, dev: Sequence[Pair], initial: Generator | None
+) -> None:
+    """Writes the setup of a new run, or refuses a resumed run whose settings or data have changed."""
+    if sources.text and not preset.data.steering:
+        raise UserError("--text gives substitution examples, which need --preset=editor or --steering")
+    dictionary = _dictionary(preset, sources, initial)
+    pairs = [
+        (pair.a, b)
+        for path in sources.train
+        for pair in paraphrase_pairs(path, sources.options)
+        for b in pair.references
+    ]
+    running = [
+        text for path in sources.text for text in itertools.islice(_sentences(path), sources.text_sentences)
+    ]
+    meta = dataclasses.asdict(preset) | {
+        "inputs": {
+            "train": _digest(pairs),
+            "dev": _digest((pair.a, *pair.references) for pair in dev),
+            "text": _digest(running),
+            "dictionary": None if dictionary is None else dictionary.digest,
+            "init": initial.digest if initial else None,
+        }
+    }
+    if (workdir / SETUP).exists():
+        _refuse_changes(workdir, open_setup(workdir).meta, meta, preset.loop.free_on_resume)
+        return
+    paired = list(dict.fromkeys(itertools.chain.from_iterable(pairs)))
+    if initial:
+        vocabulary = initial.preprocessor.vocabulary
+    else:
+        vocabulary = fit_vocabulary(preset.data, itertools.chain(*pairs, running))
+    usage = Usage.fit(paired, running)
+    preprocessor = Preprocessor(
+        preset.data, vocabulary, usage | initial.preprocessor.usage if initial else usage, dictionary
+    )
+    with write_artifact(workdir / SETUP, SETUP_KIND, VERSION, meta) as folder:
+        preprocessor.save(folder)
+        write_store(folder / EXAMPLES, pairs, running, preprocessor)
+
+
+def _dictionary(preset: Preset, sources: TrainingData, initial: Generator | None) -> Dictionary | None:
+    if not preset.data.entries:
+        if sources.dictionaries:
+            _log.warning("this network takes no entries, so --dictionary is not used")
+        return None
+    if sources.dictionaries:
+        return Dictionary.load(sources.dictionaries)
+    if initial:
+        return initial.preprocessor.dictionary
+    raise UserError("this network needs --dictionary; --preset=seq2seq trains without one")
+
+
+def _sentences(path: str) -> Iterator[str]:
+    for paragraph in read_corpus(path):
+        for start, end in sentence_spans(paragraph):
+            if len(paragraph[start:end].split()) in _TEXT_SENTENCE_WORDS:
+                yield paragraph[start:end]
+
+
+def _digest(records: Iterable[Any]) -> str:
+    digest = hashlib.sha256()
+    for record in records:
+        digest.update(json.dumps(record).encode())
+    return digest.hexdigest()
+
+
+def _refuse_changes(
+    workdir: Path, stored: dict[str, Any], wanted: dict[str, Any], free: Sequence[str]
+) -> None:
+    changes = [
+        f"the content of --{name}"
+        if group == "inputs"
+        else f"--{name.replace('_', '-')} ({stored[group][name]}, now {value})"
+        for group, settings in wanted.items()
+        for name, value in settings.items()
+        if name not in free and stored[group].get(name, value) != value
+    ]
+    if changes:
+        raise UserError(
+            f"{workdir}: this run began otherwise, in {' and '.join(changes)}; "
+            "use a new --workdir, with --init to start from this one's weights"
+        )

@@ -1,0 +1,25 @@
+"""Where identifiers are stored."""
+
+from pathlib import Path
+
+from paracore.storage.artifacts import Artifact, open_artifact
+from paracore.storage.files import PathLike
+from pid.embeddings.vectors import Embeddings
+
+KIND = "paraphrase identifier"
+VERSION = 1
+BUNDLED = {"default": "default", "fast": "fast"}
+# The family with a cross-encoder, and the subfolder that holds its feature model.
+ENTAILMENT, FEATURES = "entailment", "features"
+
+
+def open_model(model: PathLike) -> Artifact:
+    """`model` is the name of a bundled model, or a folder."""
+    is_bundled = isinstance(model, str) and model in BUNDLED
+    folder = Path(__file__).with_name("bundled") / BUNDLED[str(model)] if is_bundled else model
+    return open_artifact(folder, KIND, VERSION)
+
+
+def load_embeddings(path: PathLike | None = None, limit: int | None = None) -> Embeddings:
+    """The embeddings at `path`, or else those of the bundled `fast`."""
+    return Embeddings.read(open_model("fast").path) if path is None else Embeddings.load(path, limit)

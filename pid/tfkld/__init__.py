@@ -1,0 +1,1 @@
+"""TF-KLD weights and their back-offs."""

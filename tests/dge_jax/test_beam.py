@@ -1,0 +1,124 @@
+"""Beam search and its constraints against exhaustive search over toy models."""
+
+import itertools
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+import toy
+from scipy.special import log_softmax
+
+from dge_jax.data.vocabulary import BOS, EOS
+from dge_jax.decoding.beam import IMPOSSIBLE, Shape, beam_search
+from dge_jax.decoding.guide import ConstraintGuide, Rules, Spelled, rule_arrays
+
+VOCABULARY = toy.letters_vocabulary()
+LETTERS = VOCABULARY.encode("abc")
+
+
+def trigram_models(rows, tokens, seed):
+    """[row, token before last, last token, next token]; only `tokens` and the end have any probability."""
+    logits = np.full((rows, *[len(VOCABULARY)] * 3), IMPOSSIBLE)
+    logits[..., [*tokens, EOS]] = np.random.default_rng(seed).normal(
+        0, 1.5, (*logits.shape[:3], len(tokens) + 1)
+    )
+    return log_softmax(logits, axis=-1).astype("float32")
+
+
+def search(models, limits, beam, n_best, penalty, guide=lambda: None):
+    def run(models, limits):
+        def step(cache, last):
+            return models[jnp.arange(len(models))[:, None], cache[0], last], (last, None)
+
+        shape = Shape(beam, n_best, 8, penalty, BOS, EOS)
+        return beam_search(step, (jnp.full((len(models), beam), BOS), None), limits, shape, guide=guide())
+
+    tokens, scores = jax.jit(run)(models, np.array(limits))
+    return [
+        [
+            (tuple(row[: row.index(EOS)]), score)
+            for row, score in zip(*found, strict=True)
+            if score > IMPOSSIBLE / 2
+        ]
+        for found in zip(tokens.tolist(), scores.tolist(), strict=True)
+    ]
+
+
+def exhaustive(model, tokens, limit, penalty):
+    scored = []
+    for output in itertools.chain.from_iterable(itertools.product(tokens, repeat=n) for n in range(limit)):
+        path = [BOS, BOS, *output, EOS]
+        total = sum(model[tuple(path[at : at + 3])] for at in range(len(path) - 2))
+        scored.append((output, total / ((6 + len(output)) / 6) ** penalty))
+    return sorted(scored, key=lambda item: -item[1])
+
+
+def assert_same(found, expected):
+    assert [output for output, _ in found] == [output for output, _ in expected]
+    assert [score for _, score in found] == pytest.approx([score for _, score in expected], abs=1e-4)
+
+
+@pytest.mark.parametrize("penalty", [0.0, 2.0])
+def test_a_beam_that_holds_every_prefix_finds_the_exhaustive_n_best(penalty):
+    models, limits = trigram_models(12, LETTERS, seed=0), [2, 4, 5] * 4
+    for model, limit, found in zip(models, limits, search(models, limits, 128, 4, penalty), strict=True):
+        assert_same(found, exhaustive(model, LETTERS, limit, penalty)[:4])
+
+
+def test_a_beam_of_one_is_greedy():
+    models = trigram_models(30, LETTERS, seed=1)
+    for model, [(found, _)] in zip(models, search(models, [8] * 30, 1, 1, 2.0), strict=True):
+        path = [BOS, BOS]
+        while len(path) < 9 and (token := model[path[-2], path[-1]].argmax()) != EOS:
+            path.append(token)
+        assert list(found) == path[2:]
+
+
+def test_a_row_depends_on_neither_its_batch_nor_the_n_best_setting():
+    models = trigram_models(20, LETTERS, seed=2)
+    together = search(models, [8] * 20, 3, 3, 1.0)
+    assert search(models, [8] * 20, 3, 1, 1.0) == [found[:1] for found in together]
+    assert search(models[[7, 3]], [8, 8], 3, 3, 1.0) == [together[7], together[3]]
+
+
+def count(text, phrase):
+    return "".join(text).count("".join(phrase))
+
+
+def test_constraints_give_the_best_of_the_outputs_that_obey_them():
+    slot = "<slot0>"
+    cases = [
+        (("a", "b"), Rules()),
+        (("a", "b"), Rules(required=(("a", "b"),), avoided=(("c",),))),
+        (("c",), Rules(required=(("b",), ("b",)), avoided=(("a", "b"), ("b", "c", "b")))),
+        (("a", slot), Rules(required=(("c",),))),
+        (("a",), Rules(required=tuple((letter,) for letter in "aaaaaa"))),  # Longer than the limit.
+    ]
+    tokens = [*LETTERS[:3], *VOCABULARY.encode([slot])]
+    models = trigram_models(len(cases), tokens, seed=3)
+    arrays = rule_arrays([Spelled.of(*case, VOCABULARY) for case in cases], VOCABULARY, len(cases))
+    sources = np.array([[*VOCABULARY.encode(source), EOS, 0, 0][:4] for source, _ in cases])
+    results = search(
+        models,
+        [6] * len(cases),
+        1100,
+        5,
+        1.0,
+        lambda: ConstraintGuide(jax.tree.map(jnp.array, arrays), sources, VOCABULARY),
+    )
+
+    def obeys(output, source, rules):
+        words = tuple(VOCABULARY.decode(output))
+        trigrams = [words[at : at + 3] for at in range(len(words) - 2)]
+        return (
+            words not in ((), source)
+            and words.count(slot) == source.count(slot)
+            and all(count(words, phrase) >= rules.required.count(phrase) for phrase in rules.required)
+            and not any(count(words, phrase) for phrase in rules.avoided)
+            and len(set(trigrams)) == len(trigrams)
+        )
+
+    for model, case, found in zip(models, cases, results, strict=True):
+        assert_same(found, [item for item in exhaustive(model, tokens, 6, 1.0) if obeys(item[0], *case)][:5])
+    assert [len(found) for found in results] == [5, 5, 5, 5, 0]
