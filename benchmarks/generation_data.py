@@ -1,4 +1,4 @@
-"""Writes a training mix of questions, statements and requests, from $DGE_DATA and recipes/default/pairs.
+"""Writes a training mix of questions, statements and requests, from $DGE_DATA and recipes/default/close.
 
 python benchmarks/generation_data.py --output mixed
 
@@ -59,7 +59,7 @@ def written_pairs() -> list[TextPair]:
         own = set(words(text))
         return all(len(own & other) < _TOO_ALIKE * len(own | other) for other in held_out)
 
-    files = sorted((HERE.parent / "recipes/default/pairs").glob("*.tsv"))
+    files = sorted((HERE.parent / "recipes/default/close").glob("*.tsv"))
     return [(p.a, p.b) for file in files for p in read_pairs(file) if is_new(p.a) and is_new(p.b)]
 
 

@@ -41,7 +41,7 @@ def our_logits(generator: Generator, batch: Batch, previous: np.ndarray) -> np.n
         position = Position(network.decode(embedded, memory, Dropout()), embedded, [], [])
         return network.features(memory, position, Dropout()).output @ network.output_weights()[0].T
 
-    return np.asarray(jax.jit(run)(generator.frozen | generator.pure.initialize(0)))
+    return np.asarray(jax.jit(run)(generator.frozen() | generator.pure.initialize(0)))
 
 
 def t5_gap(trunk: str, peer_python: Path) -> float:

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import json
+import numbers
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -30,6 +31,8 @@ class Options:
     constraints: Constraints
     dictionary: Dictionary | None
     raw: bool
+    # None searches with a beam; a number samples.
+    seed: int | None = None
 
     @classmethod
     def of(
@@ -42,12 +45,16 @@ class Options:
         dictionary: Pairs | None = None,
         raw: bool = False,
         options: ReadOptions | None = None,
+        sample: bool = False,
+        seed: int = 0,
     ) -> "Options":
         """`options` say how to read the glossary and dictionary files."""
         if not isinstance(n, int) or not 1 <= n <= MAX_BEAM:
             raise UserError(f"n must be from 1 to {MAX_BEAM}, not {n!r}")
         if change not in CHANGES:
             raise UserError(f"change must be one of {', '.join(CHANGES)}, not {change!r}")
+        if not isinstance(seed, numbers.Integral):
+            raise UserError(f"seed must be a whole number, not {seed!r}")
         if isinstance(glossary, str | os.PathLike):
             glossary = read_entries(glossary, options, max_words=None)
         constraints = Constraints(keep, avoid, glossary)
@@ -55,9 +62,8 @@ class Options:
             raise UserError(
                 "--raw keeps no promise, so it takes no --keep, --avoid, --glossary or --change=none"
             )
-        return cls(
-            n, change, constraints, None if dictionary is None else _dictionary(dictionary, options, raw), raw
-        )
+        preferred = None if dictionary is None else _dictionary(dictionary, options, raw)
+        return cls(n, change, constraints, preferred, raw, int(seed) if sample else None)
 
     @functools.cached_property
     def description(self) -> dict[str, Any]:
@@ -70,7 +76,7 @@ class Options:
             "avoid": list(self.constraints.avoid),
             "glossary": hashlib.sha256(json.dumps(list(self.constraints.glossary)).encode()).hexdigest(),
             "dictionary": None if self.dictionary is None else self.dictionary.digest,
-        }
+        } | ({} if self.seed is None else {"seed": self.seed})
 
 
 def _dictionary(given: Pairs, options: ReadOptions | None, raw: bool) -> Dictionary:

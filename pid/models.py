@@ -10,7 +10,7 @@ from paracore.storage.files import PathLike
 from pid.embeddings.vectors import Embeddings
 from pid.explanation import Contribution
 from pid.feature_model import FAMILY, FeatureModel
-from pid.stored import ENTAILMENT, open_model
+from pid.stored import ENTAILMENT, VERIFIER, open_model
 from pid.tfkld.weights import Weight
 
 
@@ -36,10 +36,14 @@ def load_model(model: PathLike, strict: bool = False) -> Model:
     artifact = open_model(model)
     family = artifact.meta.get("family")
     if family == ENTAILMENT:
-        from pid.entailment.model import StackedModel  # Only this needs JAX.
+        from pid.entailment.model import StackedModel  # Only these need JAX.
 
         stacked = StackedModel.read(artifact)
         return stacked.strict() if strict else stacked
+    if family == VERIFIER:
+        from pid.entailment.verifier import Verifier
+
+        return Verifier.read(artifact)  # It is strict by training.
     if family != FAMILY:
         raise ArtifactError(
             f"{model}: this release reads no identifier of the family {family!r}; upgrade dge-jax"

@@ -30,7 +30,7 @@ _log = logging.getLogger(__name__)
 
 def define_flags(flags: absl_flags.FlagValues) -> None:
     absl_flags.DEFINE_string(
-        "model", "default", "default, fast, a workdir or an exported folder.", flag_values=flags
+        "model", "default", "default, lite, fast, a workdir or an exported folder.", flag_values=flags
     )
     absl_flags.DEFINE_integer("n", None, f"Most paraphrases for a sentence [{_DEFAULT_N}]", flag_values=flags)
     absl_flags.DEFINE_enum("change", "medium", CHANGES, "none applies the glossary alone.", flag_values=flags)
@@ -41,6 +41,8 @@ def define_flags(flags: absl_flags.FlagValues) -> None:
     absl_flags.DEFINE_bool(
         "raw", False, "The network's plain beam: no promise, check or ranking.", flag_values=flags
     )
+    absl_flags.DEFINE_bool("sample", False, "Draw varied candidates in place of a beam.", flag_values=flags)
+    absl_flags.DEFINE_integer("seed", 0, "Which draw --sample makes.", flag_values=flags)
     define_settings(flags, SearchOptions, defaults=True)
     runtime.define_flags(flags)
     define_reader_flags(flags)
@@ -54,7 +56,16 @@ def load(flags: absl_flags.FlagValues) -> tuple[Editor, Options]:
     describes_input = "input" in flags and flags.input
     reading = ReadOptions() if describes_input else read_options(flags)
     instructions = Options.of(
-        n, flags.change, flags.keep, flags.avoid, flags.glossary, flags.dictionary, flags.raw, reading
+        n,
+        flags.change,
+        flags.keep,
+        flags.avoid,
+        flags.glossary,
+        flags.dictionary,
+        flags.raw,
+        reading,
+        flags.sample,
+        flags.seed,
     )
     runtime.start(flags)
     return Editor(load_generator(flags.model), options), instructions

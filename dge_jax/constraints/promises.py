@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from dge_jax.constraints.lexical import Constraints, Requirements
-from paracore.text.figures import figure_spans
+from paracore.text.figures import figure_spans, is_spelled
 from paracore.text.form import count_negations, has_loop, is_balanced, same_mood
 from paracore.text.literals import blank_out, literal_spans, ornament_spans
 from paracore.text.names import name_spans
@@ -28,6 +28,7 @@ class _Reading(NamedTuple):
     keys: list[str]
     literals: list[str]
     figures: set[str]
+    spelled: list[int]
     symbols: set[str]
 
 
@@ -43,6 +44,7 @@ def _read(text: str) -> _Reading:
         keys=words(prose),
         literals=[text[start:end] for start, end, _ in literals],
         figures={text[start:end].lower() for start, end, _ in figures},
+        spelled=[span.start for span in figures if is_spelled(text, span)],
         symbols={character for start, end, _ in symbols for character in text[start:end]} - {" "},
     )
 
@@ -70,9 +72,18 @@ def _count_whole(text: str, strings: Iterable[str]) -> Counter[str]:
     return counts
 
 
+def _without_opening_capitals(text: str) -> str:
+    """Each figure in words that opens a sentence, as it would stand inside one."""
+    for start in _read(text).spelled:
+        if _SENTENCE_START.search(text, max(0, start - 4), start):
+            text = text[:start] + text[start].lower() + text[start + 1 :]
+    return text
+
+
 def _check_required(requirements: Requirements, text: str) -> str | None:
-    required = Counter(requirements.base[start:end] for start, end, _ in requirements.required)
-    in_base, in_text = _count_whole(requirements.base, required), _count_whole(text, required)
+    base, text = map(_without_opening_capitals, (requirements.base, text))
+    required = Counter(base[start:end] for start, end, _ in requirements.required)
+    in_base, in_text = _count_whole(base, required), _count_whole(text, required)
     if (required & in_base) - in_text:
         return "lost"
     return "repeated" if in_text - in_base else None

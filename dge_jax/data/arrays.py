@@ -14,9 +14,9 @@ from jaxtyping import Bool, Int
 
 from dge_jax.data.config import DataConfig
 from dge_jax.data.examples import Example, PhrasePair
-from dge_jax.data.vocabulary import BOS, EOS, Vocabulary
+from dge_jax.data.vocabulary import BOS, EOS, UNK, Vocabulary
 
-CONTEXT = 3
+CONTEXT, GLOSS = 3, 6
 
 
 class Entries(NamedTuple):
@@ -37,6 +37,8 @@ class Steering(NamedTuple):
     preceding: Int[np.ndarray, "batch keys context"]
     # How often each key's token occurs before it in that same text.
     earlier: Int[np.ndarray, "batch keys"]
+    # The first tokens of the text behind a slot; padding at every other position.
+    gloss: Int[np.ndarray, "batch source gloss"]
 
 
 class Inputs(NamedTuple):
@@ -91,7 +93,12 @@ def to_batch(
     steering = None
     if config.steering:
         steering = Steering(
-            blank(), blank(keys).astype(bool), blank(packed), blank(keys, CONTEXT), blank(keys)
+            blank(),
+            blank(keys).astype(bool),
+            blank(packed),
+            blank(keys, CONTEXT),
+            blank(keys),
+            blank(widths[0], GLOSS),
         )
     for row, example in enumerate(examples):
         _put(source[row], [*vocabulary.encode(example.source), EOS])
@@ -113,6 +120,9 @@ def to_batch(
         if steering:
             steering.tag[row] = example.tag
             _steer(example.source, phrase_pairs, vocabulary, Steering(*(array[row] for array in steering)))
+            for slot, words in example.glosses:
+                tokens = [token for token in dict.fromkeys(vocabulary.encode(words)) if token != UNK][:GLOSS]
+                steering.gloss[row, source[row] == vocabulary.encode_word(slot), : len(tokens)] = tokens
     return Batch(Inputs(source, entries, steering), target)
 
 

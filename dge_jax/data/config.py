@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from paracore.errors import UserError
-from paracore.settings import check_ranges, setting
+from paracore.settings import check_ranges, choice, setting
 
 MAX_TOKENS = 256
 
@@ -11,13 +11,22 @@ MAX_TOKENS = 256
 @dataclass(frozen=True)
 class DataConfig:
     trunk: str = setting("", "A pretrained T5, by hub name or folder, whose tokens and sizes then apply.")
-    tokens: str = setting(
-        "pieces", "pieces (sentencepiece) or words (NLTK's tokens seen more than 10 times)."
+    tokens: str = choice(
+        "pieces (sentencepiece) or words (NLTK's tokens seen more than 10 times).", "pieces", "words"
     )
+    cased: bool = setting(False, "Give a pretrained trunk each word in its own letter case.")
     vocabulary_size: int = setting(4000, "Most tokens in the vocabulary.", 64)
     entries: int = setting(10, "M, the entries retrieved for a sentence; 0 for no dictionary.", 0, 64)
     entry_tokens: int = setting(40, "Room for each side of a sentence's entries, in tokens.", 1, 1024)
+    retrieval: str = choice(
+        "bm25 (the paper's equation 1) or contained (phrases that stand in the sentence).",
+        "bm25",
+        "contained",
+    )
     steering: bool = setting(False, "Add the pointer, marks, tags and slots.")
+    glosses: bool = setting(False, "Let the network read figures, and the first words behind each slot.")
+    overlap: str = choice("What a pair's tag of change measures: shared words, or bleu.", "words", "bleu")
+    substitutions: float = setting(0.1, "Share of the pairs that become substitution examples.", 0, 1)
     both_directions: bool = setting(True, "Also train on each pair reversed.")
     targets_per_source: int = setting(
         0, "Most pairs for one sentence, lest popular ones dominate; 0 is all.", 0
@@ -26,7 +35,7 @@ class DataConfig:
 
     def __post_init__(self) -> None:
         check_ranges(self)
-        if self.tokens not in ("pieces", "words"):
-            raise UserError(f"tokens must be pieces or words, not {self.tokens!r}")
+        if self.cased and not self.trunk:
+            raise UserError("cased needs a pretrained trunk")
         if self.steering and not self.entries:
             raise UserError("steering needs entries above 0")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dge_jax.data.config import DataConfig
-from dge_jax.data.examples import Example, PhrasePair, Words, find
+from dge_jax.data.examples import Example, PhrasePair, Words, find, lower, placed
 from dge_jax.data.trunk_vocabulary import TrunkVocabulary
 from dge_jax.data.usage import Usage
 from dge_jax.data.vocabulary import SLOTS, UNK, PieceVocabulary, Vocabulary, WordVocabulary
@@ -15,19 +15,20 @@ from paracore.text.tokens import Token
 
 _DICTIONARY = "dictionary"
 # These are words, and a network needs to read them to build the sentence around them.
-READABLE_KINDS = ("name", "keep", "glossary")
+_WORDS = ("name", "keep", "glossary")
+_WORDS_AND_FIGURES = (*_WORDS, "number", "amount", "date", "time", "version")
 
 
 def fit_vocabulary(config: DataConfig, sentences: Iterable[str]) -> Vocabulary:
     if config.trunk:
-        return TrunkVocabulary.fit(config.trunk, sentences)
+        return TrunkVocabulary.fit(config.trunk, config.cased, sentences)
     kind = WordVocabulary if config.tokens == "words" else PieceVocabulary
     return kind.fit(sentences, config.vocabulary_size)
 
 
 def _load_vocabulary(config: DataConfig, folder: Path) -> Vocabulary:
     if config.trunk:
-        return TrunkVocabulary.load(folder)
+        return TrunkVocabulary.load(folder, config.cased)
     return WordVocabulary.load(folder) if config.tokens == "words" else PieceVocabulary.load(folder)
 
 
@@ -55,7 +56,12 @@ class Preprocessor:
     def example(self, source: str, target: str = "") -> Example:
         tokens = self.tokens(source)
         words = tuple(token.key for token in tokens)
-        return Example(words, self.retrieve(words), target=self.rewrite_words(target, source, tokens))
+        rewrite = self.rewrite_words(target, source, tokens)
+        return Example(words, self.retrieve(words), target=rewrite, glosses=self.glosses(source, tokens))
+
+    def glosses(self, text: str, tokens: Sequence[Token]) -> tuple[tuple[str, Words], ...]:
+        slots = [token for token in tokens if token.key in SLOTS and self.config.glosses]
+        return tuple((slot, tuple(self.vocabulary.words(text[start:end]))) for slot, start, end in slots)
 
     def rewrite_words(self, rewrite: str, source: str, tokens: Sequence[Token]) -> Words:
         """The words of a rewrite of `source`, with the slots of its `tokens` where their text recurs."""
@@ -71,20 +77,24 @@ class Preprocessor:
         return words
 
     def retrieve(self, words: Words, dictionary: Dictionary | None = None) -> tuple[PhrasePair, ...]:
-        """The paper's top M, from the model's own dictionary unless another is given."""
+        """The best M entries, from the model's own dictionary unless another is given."""
         dictionary = self.dictionary if dictionary is None else dictionary
         if dictionary is None or not self.config.entries:
             return ()
-        entries = dictionary.retrieve(words, self.config.entries)
-        phrases = [(tuple(entry.phrase.split()), tuple(entry.paraphrase.split())) for entry in entries]
-        return tuple(PhrasePair(old, new, find(words, old)) for old, new in phrases)
+        best = dictionary.contained if self.config.retrieval == "contained" else dictionary.retrieve
+        entries = best(lower(words), self.config.entries)
+        return tuple(
+            placed(PhrasePair(tuple(entry.phrase.split()), tuple(entry.paraphrase.split())), words)
+            for entry in entries
+        )
 
     def slotted(self, text: str, protected: Iterable[Span], slots: Sequence[str] = SLOTS) -> list[Token]:
         """Tokens, with one slot for each span that is no words or that the vocabulary cannot spell."""
         tokens = self.vocabulary.tokenize(text)
         if not self.config.steering:
             return tokens
-        opaque = [span for span in protected if span.kind not in READABLE_KINDS]
+        readable = _WORDS_AND_FIGURES if self.config.glosses else _WORDS
+        opaque = [span for span in protected if span.kind not in readable]
         free = iter(slots)
         result: list[Token] = []
         for token in tokens:

@@ -6,20 +6,21 @@ import random
 from collections.abc import Callable
 
 from dge_jax.data.arrays import length_of
-from dge_jax.data.examples import Example, PhrasePair, Tag, Words, find
+from dge_jax.data.examples import Example, PhrasePair, Tag, Words, cased_like, lower, placed
 from dge_jax.data.preprocessor import Preprocessor
 from dge_jax.data.vocabulary import SLOTS
+from paracore.metrics.ngrams import bleu
 from paracore.text.protected import protected_spans
 from paracore.text.tokens import Token
 
 _CACHED_SENTENCES = 1 << 18
-_SUBSTITUTION_SHARE = 0.1
 _MARKED_PAIR_SHARE = 0.35
 # Swaps with arbitrary words teach that a mark is to be obeyed whatever the entry is.
 _ARBITRARY_SWAP_SHARE = 0.4
 _NAME_AS_SLOT_SHARE = 0.05
 _LONGEST_MARK = 4
-_TAGS_BY_OVERLAP = ((0.75, Tag.LIGHT), (0.5, Tag.MEDIUM), (0.0, Tag.HEAVY))
+# The least overlap of a light and of a medium change, by each measure.
+_LEAST_OVERLAP = {"words": (0.75, 0.5), "bleu": (0.45, 0.17)}
 
 # (source, target or None for running text, most tokens, randomness) -> example
 Sampler = Callable[[str, str | None, int, random.Random], Example]
@@ -46,14 +47,18 @@ class SteeringSampler:
         words = tuple(token.key for token in tokens)
         # Retrieval is cached, so it must not see this example's random slot numbers.
         phrase_pairs = self._retrieve(tuple(word for word in words if word not in SLOTS))
-        if target is None or rng.random() < _SUBSTITUTION_SHARE:
+        config = self._preprocessor.config
+        if target is None or rng.random() < config.substitutions:
             example = self._substitution(words, room, rng)
         else:
-            example = _rewrite(words, self._preprocessor.rewrite_words(target, source, tokens), rng)
-        placed = (
-            phrase_pair._replace(start=find(example.source, phrase_pair.old)) for phrase_pair in phrase_pairs
+            rewrite = self._preprocessor.rewrite_words(target, source, tokens)
+            example = Example(
+                words, _marks(words, rewrite, rng), tag_of(words, rewrite, config.overlap), rewrite
+            )
+        return example._replace(
+            phrase_pairs=(*example.phrase_pairs, *(placed(pair, example.source) for pair in phrase_pairs)),
+            glosses=self._preprocessor.glosses(source, tokens),
         )
-        return example._replace(phrase_pairs=(*example.phrase_pairs, *placed))
 
     def _slotted(self, text: str, rng: random.Random) -> list[Token]:
         spans = [
@@ -69,7 +74,7 @@ class SteeringSampler:
         assert self._preprocessor.dictionary is not None
         swaps = [
             (m.start, m.end, tuple(m.entry.paraphrase.split()))
-            for m in self._preprocessor.dictionary.matches(real)
+            for m in self._preprocessor.dictionary.matches(lower(real))
         ]
         chosen: list[tuple[int, int, Words]] = []
         for _ in range(rng.randint(1, 3)):
@@ -80,7 +85,7 @@ class SteeringSampler:
                 end = min(len(real), start + rng.choice((1, 1, 1, 2, 2, 3)))
                 new = tuple(rng.choices(self._arbitrary_words or real, k=rng.choice((1, 1, 2))))
             apart = all(end < other_start or other_end < start for other_start, other_end, _ in chosen)
-            trial = sorted([*chosen, (start, end, new)])
+            trial = sorted([*chosen, (start, end, cased_like(real[start:end], new))])
             if apart and not set(real[start:end]) & set(SLOTS):
                 fits = length_of(_swapped(real, trial).source, self._preprocessor.vocabulary) <= room
                 chosen = trial if fits else chosen
@@ -98,12 +103,19 @@ def _swapped(real: Words, swaps: list[tuple[int, int, Words]]) -> Example:
     return Example((*source, *real[done:]), tuple(phrase_pairs), Tag.SUBSTITUTE, real)
 
 
-def _rewrite(source: Words, target: Words, rng: random.Random) -> Example:
-    """A real pair, tagged with how much it changes; some of its own replacements may be marked."""
-    matcher = difflib.SequenceMatcher(None, source, target, autojunk=False)
-    tag = next(tag for least, tag in _TAGS_BY_OVERLAP if matcher.ratio() >= least)
+def tag_of(source: Words, target: Words, measure: str) -> Tag:
+    if measure == "words":
+        overlap = difflib.SequenceMatcher(None, source, target, autojunk=False).ratio()
+    else:
+        overlap = bleu(lower(target), lower(source))
+    light, medium = _LEAST_OVERLAP[measure]
+    return Tag.LIGHT if overlap >= light else Tag.MEDIUM if overlap >= medium else Tag.HEAVY
+
+
+def _marks(source: Words, target: Words, rng: random.Random) -> tuple[PhrasePair, ...]:
+    """In some pairs, one or two of their own replacements."""
     marks = replacements(source, target) if rng.random() < _MARKED_PAIR_SHARE else []
-    return Example(source, tuple(rng.sample(marks, min(len(marks), rng.randint(1, 2)))), tag, target)
+    return tuple(rng.sample(marks, min(len(marks), rng.randint(1, 2))))
 
 
 def replacements(source: Words, target: Words) -> list[PhrasePair]:

@@ -34,7 +34,7 @@ class Usage:
     def fit(cls, paired: Iterable[str], running: Iterable[str] = ()) -> "Usage":
         paired = list(paired)
         spellings: collections.Counter[tuple[str, str]] = collections.Counter()
-        for text in (*paired, *running):
+        for text in itertools.chain(paired, running):
             tokens = tokenize(text)
             # A sentence's first word is capitalised whatever it is.
             spellings.update(
@@ -49,6 +49,10 @@ class Usage:
             frozenset(key for key, form in usual.items() if form.islower()),
             tuple(sorted(form for form, count in forms.items() if count >= _MIN_FORM_SHARE * len(paired))),
         )
+
+    def knows(self, key: str) -> bool:
+        """Whether it is a word, or a compound of words."""
+        return key in self.cased or key in self.common or self.common.issuperset(key.split("-"))
 
     def __or__(self, older: "Usage") -> "Usage":
         """What a fine-tuned model knows: the newer text decides where the two disagree."""

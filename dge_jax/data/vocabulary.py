@@ -1,4 +1,4 @@
-"""Lower-case words to token ids and back: whole words as in the paper, or sentencepiece."""
+"""Words to token ids and back: whole words as in the paper, or sentencepiece."""
 
 import abc
 import collections
@@ -39,9 +39,8 @@ class Vocabulary(abc.ABC):
     def __len__(self) -> int:
         return len(self.pieces)
 
-    @staticmethod
     @abc.abstractmethod
-    def tokenize(text: str) -> list[Token]: ...
+    def tokenize(self, text: str) -> list[Token]: ...
 
     @abc.abstractmethod
     def save(self, folder: Path) -> None: ...
@@ -143,7 +142,8 @@ class PieceVocabulary(Vocabulary):
     def load(cls, folder: Path) -> "PieceVocabulary":
         return cls((folder / cls.FILE).read_bytes())
 
-    tokenize = staticmethod(text_tokens.tokenize)
+    def tokenize(self, text: str) -> list[Token]:
+        return text_tokens.tokenize(text)
 
     def words(self, text: str) -> list[str]:
         return text_tokens.words(text)

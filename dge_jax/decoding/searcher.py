@@ -6,7 +6,9 @@ so its result is the same whatever else is decoded with it.
 
 import collections
 import functools
+import json
 import math
+import zlib
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -20,11 +22,11 @@ from dge_jax.data.examples import Example, Words
 from dge_jax.data.vocabulary import BOS, EOS, PAD
 from dge_jax.decoding.beam import IMPOSSIBLE, Hypotheses, Shape, beam_search, normalized
 from dge_jax.decoding.guide import ConstraintGuide, RuleArrays, Rules, Spelled, rule_arrays
+from dge_jax.decoding.sampling import sample
 from dge_jax.model.dropout import Dropout
 from dge_jax.model.generator import Generator
 from dge_jax.model.network import Scored
 from paracore.errors import UserError
-from paracore.pretrained.adapters import merged
 from paracore.pure import Params
 from paracore.settings import check_ranges, setting
 from paracore.training import parallel
@@ -32,7 +34,8 @@ from paracore.training.schedule import bucket
 
 MAX_BEAM = 128
 _WIDTHS = (24, 64, MAX_TOKENS, 2 * MAX_TOKENS)
-_MODELS_CHOICE, _TRUNK_SHORTLIST = -1, 6000
+_MODELS_CHOICE, _TRUNK_SHORTLIST, _CASED_SHORTLIST = -1, 6000, 12_000
+_TEMPERATURE = 0.7
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,10 @@ class SearchOptions:
         """A pretrained trunk's vocabulary is mostly tokens that a paraphrase of English can only copy."""
         if self.shortlist != _MODELS_CHOICE:
             return self
-        return replace(self, shortlist=_TRUNK_SHORTLIST if generator.preprocessor.config.trunk else 0)
+        data = generator.preprocessor.config
+        return replace(
+            self, shortlist=_CASED_SHORTLIST if data.cased else _TRUNK_SHORTLIST if data.trunk else 0
+        )
 
 
 class Output(NamedTuple):
@@ -74,6 +80,11 @@ class Reading(NamedTuple):
 
 def output_limit(source_length: Any) -> Any:
     return source_length * 3 // 2 + 8
+
+
+def _seeds(seed: int, examples: Sequence[Example], rows: int) -> np.ndarray:
+    own = [zlib.crc32(json.dumps([seed, example]).encode()) for example in examples]
+    return np.array(own + [0] * (rows - len(own)), np.uint32)
 
 
 class Searcher:
@@ -96,7 +107,7 @@ class Searcher:
     @functools.cached_property
     def _params(self) -> Params:
         """Made late, so that a job which runs no network downloads none."""
-        return parallel.on_local_devices(merged(self._generator.frozen, self._trained))
+        return parallel.on_local_devices(self._generator.frozen(self._trained))
 
     def search(
         self,
@@ -104,8 +115,12 @@ class Searcher:
         n_best: int,
         rules: Sequence[Rules] | None = None,
         beam: int | None = None,
+        seed: int | None = None,
     ) -> list[list[Output]]:
-        """Each example's best outputs, at most the beam's size; under `rules` there may be none."""
+        """Each example's best outputs, at most the beam's size; under `rules` there may be none.
+
+        With a `seed` they are samples, which depend on it and on their own example alone.
+        """
         beam = beam or self._options.beam
         spelled = [
             Spelled.of(e.source, r, self._vocabulary) for e, r in zip(examples, rules or (), strict=False)
@@ -119,9 +134,11 @@ class Searcher:
             # A limit of 1 ends a padding row at once.
             limits = output_limit((batch.inputs.source != PAD).sum(axis=1, dtype=np.int32))
             limits[len(numbers) :] = 1
+            seeds = None if seed is None else _seeds(seed, [examples[n] for n in numbers], rows)
             search = self._search(beam, min(n_best, beam))
             tokens, scores = (
-                part.tolist() for part in jax.device_get(search(self._params, (batch.inputs, limits, arrays)))
+                part.tolist()
+                for part in jax.device_get(search(self._params, (batch.inputs, limits, arrays, seeds)))
             )
             for number, outputs, row_scores in zip(numbers, tokens, scores, strict=False):
                 found[number] = [
@@ -167,13 +184,14 @@ class Searcher:
         return self._pure.bind(params)(batch)
 
     def _beams(
-        self, beam: int, n_best: int, params: Params, batch: tuple[Inputs, Any, RuleArrays | None]
+        self, beam: int, n_best: int, params: Params, batch: tuple[Inputs, Any, RuleArrays | None, Any]
     ) -> Hypotheses:
-        (inputs, limits, rules), options = batch, self._options
+        (inputs, limits, rules, seeds), options = batch, self._options
         network = self._pure.bind(params)
         memory, output = network.read(inputs, Dropout()), network.output_layer(inputs, options.shortlist)
         steps = output_limit(inputs.source.shape[1])
-        return beam_search(
+        drawing = functools.partial(sample, seeds=seeds, temperature=_TEMPERATURE)
+        return (beam_search if seeds is None else drawing)(
             functools.partial(network.step, memory, output),
             network.first_cache(memory, beam, steps),
             limits,

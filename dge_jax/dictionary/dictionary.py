@@ -127,6 +127,22 @@ class Dictionary:
         best = (-ranking).argsort(kind="stable")[:m]
         return self._entries(hits.phrases[owners[best]], numbers[best])
 
+    def contained(self, words: Sequence[str], m: int = 10) -> list[Entry]:
+        """At most `m` entries whose phrase stands in the sentence, best first and spread over it.
+
+        Each round takes the best entries that do not overlap, so no word gets a second before all have one.
+        """
+        waiting = sorted(self.matches(words), key=lambda match: -(match.entry.score or 0))
+        chosen: dict[Entry, None] = {}
+        while waiting and len(chosen) < m:
+            taken: set[int] = set()
+            for match in waiting:
+                if match.entry not in chosen and taken.isdisjoint(place := range(match.start, match.end)):
+                    chosen[match.entry] = None
+                    taken.update(place)
+            waiting = [match for match in waiting if match.entry not in chosen]
+        return list(chosen)[:m]
+
     def matches(self, words: Sequence[str]) -> list[Match]:
         """Every entry whose phrase is a run of `words`: leftmost, then shortest, then best first."""
         found = []

@@ -10,8 +10,8 @@ from dge_jax.options import Options
 from dge_jax.pipeline.editor import Editor, Outcome
 
 
-def explain(texts: Sequence[str], editor: Editor, instructions: Options) -> list[AttentionMaps]:
-    return [_explanation(outcome, editor) for outcome in editor.run(texts, instructions)]
+def explain(texts: Sequence[str], editor: Editor, options: Options) -> list[AttentionMaps]:
+    return [_explanation(outcome, editor) for outcome in editor.run(texts, options)]
 
 
 def _explanation(outcome: Outcome, editor: Editor) -> AttentionMaps:

@@ -25,11 +25,11 @@ class OutputRecord(NamedTuple):
 
 
 def paraphrase_chunks(
-    sentences: Iterable[Sentence], editor: Editor, instructions: Options
+    sentences: Iterable[Sentence], editor: Editor, options: Options
 ) -> Iterator[list[OutputRecord]]:
     remaining = iter(sentences)
     while chunk := list(itertools.islice(remaining, _BATCHES_IN_A_CHUNK * editor.searcher.rows)):
-        results = paraphrase_texts([sentence.text for sentence in chunk], editor, instructions)
+        results = paraphrase_texts([sentence.text for sentence in chunk], editor, options)
         yield [
             OutputRecord(
                 sentence, Result(sentence.text, (), sentence.problem) if sentence.problem else result

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from paracore.errors import UserError
-from paracore.settings import check_ranges, setting
+from paracore.settings import check_ranges, choice, setting
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,10 @@ class ModelConfig:
         False, "The latent's posterior reads the source with the decoder's encoder."
     )
     kl_steps: int = setting(4000, "Updates over which the weight of the latent's KL term rises to 1.", 1)
-    strict: bool = setting(False, "Vet the model's paraphrases: entailment both ways, and the critic.")
+    strict: bool = setting(False, "Have the verifier judge the model's paraphrases.")
+    dtype: str = choice(
+        "Of a pretrained trunk's matrix products: float32 or bfloat16.", "float32", "bfloat16"
+    )
 
     def __post_init__(self) -> None:
         check_ranges(self)

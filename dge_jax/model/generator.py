@@ -16,13 +16,16 @@ from dge_jax.model.config import ModelConfig
 from dge_jax.model.pure import PureNetwork
 from dge_jax.model.trunks.t5_weights import T5Sizes, frozen_weights
 from paracore.errors import ArtifactError
+from paracore.pretrained.adapters import merged
+from paracore.pretrained.precision import narrowed
 from paracore.pure import Params, load_params, save_params
 from paracore.storage.artifacts import Artifact, open_artifact
 from paracore.storage.files import PathLike
 
-KIND, SETUP_KIND, VERSION = "generator", "training setup", 1
+KIND, SETUP_KIND, VERSION = "generator", "training setup", 2
 SETUP, FLUENCY = "setup", "fluency.npz"
-_BUNDLED = {"default": "default", "fast": "fast"}
+_BUNDLED = Path(__file__).parent.parent / "bundled"
+ENGLISH = _BUNDLED / "english"
 
 
 @dataclass(frozen=True)
@@ -46,15 +49,14 @@ class Generator:
             return self.pure
         return self._pure_for(dataclasses.replace(self.config, adapter_rank=0))
 
-    @functools.cached_property
-    def frozen(self) -> Params:
-        """The pretrained trunk's weights, which may have to be downloaded."""
+    def frozen(self, trained: Params | None = None) -> Params:
+        """The pretrained trunk's weights, which may have to be downloaded; with `trained`, all merged."""
         vocabulary = self.preprocessor.vocabulary
-        return (
-            frozen_weights(vocabulary.trunk, vocabulary.rows)
-            if isinstance(vocabulary, TrunkVocabulary)
-            else {}
-        )
+        if not isinstance(vocabulary, TrunkVocabulary):
+            return trained or {}
+        weights = frozen_weights(vocabulary.trunk, vocabulary.rows)
+        products = [name for name in weights if name.endswith(".kernel") or name == "output"]
+        return narrowed(weights if trained is None else merged(weights, trained), products, self.config.dtype)
 
     def _pure_for(self, config: ModelConfig) -> PureNetwork:
         vocabulary = self.preprocessor.vocabulary
@@ -73,18 +75,23 @@ class Generator:
 
 
 def model_folder(model: PathLike) -> Path:
-    return Path(__file__).parent.parent / "bundled" / _BUNDLED[model] if model in _BUNDLED else Path(model)
+    """A folder named `lite` is the user's own, which earlier releases opened under that name."""
+    is_bundled = model in ("default", "fast") or (model == "lite" and not Path(model).is_dir())
+    return _BUNDLED / model if is_bundled else Path(model)
 
 
 def load_generator(model: PathLike) -> Generator:
-    """`model` is `default`, `fast`, an exported folder or a workdir (its best checkpoint)."""
+    """`model` is `default`, `lite`, `fast`, an exported folder or a workdir (its best checkpoint)."""
     folder = model_folder(model)
     generator = _from_workdir(folder) if (folder / SETUP).is_dir() else _from_export(folder)
     preprocessor = generator.preprocessor
     if not preprocessor.config.trunk:
         return generator
     # A pretrained trunk writes far more words than its few pairs show the usual case of.
-    usage = preprocessor.usage | Usage.load(model_folder("fast"))
+    if preprocessor.config.cased:
+        usage = Usage.load(ENGLISH) | preprocessor.usage
+    else:
+        usage = preprocessor.usage | Usage.load(model_folder("fast"))
     return dataclasses.replace(generator, preprocessor=dataclasses.replace(preprocessor, usage=usage))
 
 

@@ -98,7 +98,7 @@ class Network(nnx.Module):
         source = jnp.asarray(inputs.source)
         mask, embedded = source != PAD, self.embed(source)
         if self.pointer:
-            embedded += self.pointer.source_signal(inputs)
+            embedded += self.pointer.source_signal(inputs, self.embed)
         states, encoded = self.encode(embedded, mask, dropout)
         return Memory(
             encoded,

@@ -8,6 +8,7 @@ from jaxtyping import Array, Float, Int
 
 from dge_jax.model.attention import MASKED
 from dge_jax.model.linear import weight_gradient
+from paracore.pretrained.precision import matmul
 
 
 class Pointed(NamedTuple):
@@ -55,7 +56,7 @@ def _log_normalizer(
 
 
 def _forward(features: Array, table: Array) -> tuple[Array, tuple[Array, ...]]:
-    logits = features @ table.T
+    logits = matmul(features, table.T)
     peak = logits.max(axis=1, keepdims=True)
     weights = jax.lax.optimization_barrier(jnp.exp(logits - peak))
     total = weights.sum(axis=1, keepdims=True)
@@ -65,9 +66,8 @@ def _forward(features: Array, table: Array) -> tuple[Array, tuple[Array, ...]]:
 def _backward(saved: tuple[Array, ...], gradient: Array) -> tuple[Array, Array]:
     features, table, weights, total = saved
     scale = gradient[:, None] / total
-    return (weights @ table) * scale, jax.lax.optimization_barrier(
-        weight_gradient(features * scale, weights)
-    ).T
+    d_table = jax.lax.optimization_barrier(weight_gradient(features * scale, weights)).T
+    return matmul(weights, table) * scale, d_table.astype(table.dtype)
 
 
 _log_normalizer.defvjp(_forward, _backward)
@@ -103,9 +103,11 @@ class OutputLayer(NamedTuple):
         return jnp.concatenate([common, self.own_tokens], axis=1)
 
     def log_probs(self, features: Float[Array, "batch queries features"], pointed: Pointed | None) -> Array:
-        logits = features @ self.kernel + self.bias
+        logits = matmul(features, self.kernel) + self.bias
         if self.own_kernel is not None and self.own_bias is not None:
-            logits = jnp.concatenate([logits, features @ self.own_kernel + self.own_bias[:, None]], axis=-1)
+            logits = jnp.concatenate(
+                [logits, matmul(features, self.own_kernel) + self.own_bias[:, None]], axis=-1
+            )
         if not pointed:
             return jax.nn.log_softmax(logits)
         total = jax.nn.logsumexp(logits, axis=-1)

@@ -78,11 +78,16 @@ class Pointer(nnx.Module):
         assert inputs.steering
         return self.tag(jnp.asarray(inputs.steering.tag))[:, None]
 
-    def source_signal(self, inputs: Inputs) -> Float[Array, "batch source embed"]:
-        """What is added to the source's embeddings: the tag, and the mark on spans to replace."""
+    def source_signal(
+        self, inputs: Inputs, embed: Callable[[Array], Array]
+    ) -> Float[Array, "batch source embed"]:
+        """What is added to the source's embeddings: the tag, the mark on spans to replace, slots' glosses."""
         assert inputs.steering
         marked = inputs.steering.marked[:, : inputs.source.shape[1], None]
-        return self.tag_vector(inputs) + marked * self.source_mark[...]
+        gloss = jnp.asarray(inputs.steering.gloss)
+        mask = (gloss != PAD)[..., None]
+        glossed = (embed(gloss) * mask).sum(axis=2) * jnp.maximum(mask.sum(axis=2), 1) ** -0.5
+        return self.tag_vector(inputs) + marked * self.source_mark[...] + glossed
 
     def read(
         self, inputs: Inputs, states: Float[Array, "batch source hidden"], embed: Callable[[Array], Array]

@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dge_jax.data.examples import Example, Tag
+from dge_jax.data.examples import Example, Tag, find, lower
 from dge_jax.data.usage import form_of
 from dge_jax.decoding.searcher import Searcher
 from dge_jax.pipeline.lattice import LatticePath, text_after
 from dge_jax.pipeline.source import ParsedSource
+from paracore.text.tokens import words
 
 
 class Candidate(NamedTuple):
     """`example` is what the network was asked, with this output as its target.
 
-    `plan` is the swaps that were marked. A searched proposal comes with its score; one from the lattice
+    `path` is the swaps that were marked. A searched candidate comes with its score; one from the lattice
     can invent nothing, and is scored only if it is chosen.
     """
 
@@ -22,9 +23,15 @@ class Candidate(NamedTuple):
     path: LatticePath = ()
     score: float | None = None
 
+    @property
+    def obeyed(self) -> LatticePath:
+        """The swaps whose new words it holds."""
+        keys = tuple(words(self.text)) if self.path else ()
+        return tuple(swap for swap in self.path if find(keys, lower(swap.phrase_pair.new)) is not None)
+
 
 def from_lattice(parsed: ParsedSource, paths: Sequence[LatticePath]) -> list[Candidate]:
-    """The empty plan gives the base: the source after the glossary."""
+    """The empty path gives the base: the source after the glossary."""
     candidates = []
     for path in paths:
         text = text_after(parsed, path) if path else parsed.requirements.base
@@ -40,18 +47,19 @@ def from_search(
     n_best: int,
     guarded: bool,
     beam: int | None = None,
+    seed: int | None = None,
 ) -> list[list[Candidate]]:
-    """One search for each plan in `marks` of each draft."""
+    """One search for each path in `marks` of each source."""
     requests = [(number, path) for number, paths in enumerate(marks) for path in paths]
     examples = [sources[number].marking([swap.phrase_pair for swap in path]) for number, path in requests]
     found = searcher.search(
-        examples, n_best, [sources[number].rules for number, _ in requests] if guarded else None, beam
+        examples, n_best, [sources[number].rules for number, _ in requests] if guarded else None, beam, seed
     )
     candidates: list[list[Candidate]] = [[] for _ in sources]
     for (number, path), example, outputs in zip(requests, examples, found, strict=True):
         candidates[number] += [
-            Candidate(sources[number].text_of(words), example._replace(target=words), path, score)
-            for words, score in outputs
+            Candidate(sources[number].text_of(target), example._replace(target=target), path, score)
+            for target, score in outputs
         ]
     return candidates
 

@@ -2,23 +2,23 @@
 
 import functools
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from dge_jax.checks.fluency.model import Fluency
+from dge_jax.checks import Check
 from dge_jax.data.arrays import length_of
 from dge_jax.data.config import MAX_TOKENS
+from dge_jax.data.examples import lower
 from dge_jax.decoding.searcher import Searcher, SearchOptions
-from dge_jax.model.generator import FLUENCY, Generator, model_folder
+from dge_jax.model.generator import Generator
 from dge_jax.options import Options
 from dge_jax.pipeline.candidates import Candidate, from_lattice, from_search, paths_to_search
 from dge_jax.pipeline.edits import find_edits
-from dge_jax.pipeline.lattice import LatticePath, find_swaps, paths
-from dge_jax.pipeline.policy import policy_for
-from dge_jax.pipeline.ranking import Vet, rank
-from dge_jax.pipeline.screening import Checks
+from dge_jax.pipeline.judges import Judges, judges_for
+from dge_jax.pipeline.lattice import LatticePath, Swap, find_swaps, paths, text_after
+from dge_jax.pipeline.ranking import choose
+from dge_jax.pipeline.screening import Pool, Stage, screen
 from dge_jax.pipeline.source import ParsedSource
-from dge_jax.pipeline.vetting import Vetting
 from dge_jax.results import Paraphrase, Result
 from paracore.errors import UserError
 
@@ -27,41 +27,37 @@ _PATHS = 6
 
 
 class Outcome(NamedTuple):
-    """A result, and the proposal behind each of its paraphrases."""
+    """A result, and the candidate behind each of its paraphrases."""
 
     result: Result
     candidates: tuple[Candidate, ...] = ()
 
 
-# The chosen proposals with the identifier's probabilities, and the reason to give if there is none.
+# The chosen candidates with the identifier's probabilities, and the reason to give if there is none.
 _Choice = tuple[list[tuple[Candidate, float | None]], str]
 
 
 class Editor:
-    def __init__(self, generator: Generator, options: SearchOptions) -> None:
+    def __init__(self, generator: Generator, options: SearchOptions, checks: Iterable[Check] = ()) -> None:
         self.generator, self.options = generator, options.suited_to(generator)
         self.searcher = Searcher(generator, options)
+        self._stages = tuple(Stage(check, own=False) for check in checks)
+        for check, *_ in self._stages:
+            if not isinstance(check, Check):
+                raise UserError(
+                    f"a check needs a name and __call__(sources, candidates); {check!r} lacks one"
+                )
 
     @functools.cached_property
-    def _fluency(self) -> Fluency:
-        return Fluency.load(self.generator.fluency or model_folder("fast") / FLUENCY)
+    def _judges(self) -> Judges:
+        return judges_for(self.generator)
 
-    @functools.cached_property
-    def _checks(self) -> Checks:
-        return Checks(self._fluency)
-
-    @functools.cached_property
-    def _vet(self) -> Vet | None:
-        return Vetting() if self.generator.config.strict else None
-
-    def run(self, texts: Sequence[str], instructions: Options) -> list[Outcome]:
-        if instructions.raw and instructions.n > self.options.beam:
-            raise UserError(f"a raw beam of {self.options.beam} holds no {instructions.n} results; lower --n")
-        prepared = [self._prepare(text, instructions) for text in texts]
+    def run(self, texts: Sequence[str], options: Options) -> list[Outcome]:
+        if options.raw and options.n > self.options.beam:
+            raise UserError(f"a raw beam of {self.options.beam} holds no {options.n} results; lower --n")
+        prepared = [self._prepare(text, options) for text in texts]
         sources = [parsed for parsed in prepared if isinstance(parsed, ParsedSource)]
-        choices = (
-            self._raw(sources, instructions) if instructions.raw else self._checked(sources, instructions)
-        )
+        choices = self._raw(sources, options) if options.raw else self._checked(sources, options)
         unscored = [
             candidate.example for chosen, _ in choices for candidate, _ in chosen if candidate.score is None
         ]
@@ -82,18 +78,18 @@ class Editor:
         edited = iter(outcomes)
         return [next(edited) if isinstance(item, ParsedSource) else Outcome(item) for item in prepared]
 
-    def _prepare(self, text: str, instructions: Options) -> ParsedSource | Result:
-        """A draft for the network, or the result of a sentence that needs none."""
+    def _prepare(self, text: str, options: Options) -> ParsedSource | Result:
+        """The sentence as the network reads it, or the result of a sentence that needs none."""
         if not text.strip():
             return Result(text, (), "empty")
-        if len(text) > MAX_CHARACTERS and instructions.change != "none":
+        if len(text) > MAX_CHARACTERS and options.change != "none":
             return Result(text, (), "too_long")
         preprocessor = self.generator.preprocessor
-        requirements = instructions.constraints.requirements(text, preprocessor.usage.common.__contains__)
+        requirements = options.constraints.requirements(text, preprocessor.usage.common.__contains__)
         if requirements.contradictory:
             return Result(text, (), "contradiction")
-        if instructions.change == "none":
-            if instructions.constraints.avoided_in(requirements.base):
+        if options.change == "none":
+            if options.constraints.avoided_in(requirements.base):
                 return Result(text, (), "promise")
             return Result(
                 text,
@@ -106,50 +102,74 @@ class Editor:
                     ),
                 ),
             )
-        parsed = ParsedSource.of(requirements, instructions, preprocessor)
+        parsed = ParsedSource.of(requirements, options, preprocessor)
         if length_of(parsed.example.source, preprocessor.vocabulary) > MAX_TOKENS:
             return Result(text, (), "too_long")
         return parsed
 
-    def _raw(self, sources: Sequence[ParsedSource], instructions: Options) -> list[_Choice]:
-        found = from_search(self.searcher, sources, [[()]] * len(sources), instructions.n, guarded=False)
+    def _raw(self, sources: Sequence[ParsedSource], options: Options) -> list[_Choice]:
+        found = from_search(
+            self.searcher, sources, [[()]] * len(sources), options.n, False, seed=options.seed
+        )
         return [([(candidate, None) for candidate in candidates], "no_candidate") for candidates in found]
 
-    def _checked(self, sources: Sequence[ParsedSource], instructions: Options) -> list[_Choice]:
-        count = max(_PATHS, instructions.n)
-        planned = [
-            paths(find_swaps(parsed, instructions, self._fluency), instructions.change, count)
-            for parsed in sources
+    def _checked(self, sources: Sequence[ParsedSource], options: Options) -> list[_Choice]:
+        judges = self._judges
+        pools = self.pools(sources, options)
+        for pool in pools:
+            for item in pool.members:
+                item.merit = judges.weights.merit(
+                    pool.parsed.requirements.base, item.candidate, options.change
+                )
+            # One call a sentence, so that no rounding depends on the rest of the batch.
+            passed = screen([(pool, item) for item in pool.members], judges.quick)
+            pool.members = list(itertools.compress(pool.members, passed))
+        chosen = choose(pools, options.n, (*judges.slow, *self._stages), len(judges.quick))
+        return [
+            ([(item.candidate, item.probability) for item in items], pool.reached[1])
+            for pool, items in zip(pools, chosen, strict=True)
         ]
-        searched = self._searched(sources, planned, instructions.change)
-        choices: list[_Choice] = []
-        for parsed, swaps, candidates in zip(sources, planned, searched, strict=True):
-            candidates += from_lattice(parsed, [*swaps, *([()] if parsed.requirements.applied else [])])
-            policy = policy_for(parsed.requirements.base, self.generator.config.strict, instructions.change)
-            survivors, reason = self._checks.survivors(parsed, candidates, instructions.constraints, policy)
-            chosen = rank(parsed, survivors, instructions.n, policy, self._vet)
-            choices.append(([(item.candidate, item.probability) for item in chosen], reason))
-        return choices
+
+    def pools(self, sources: Sequence[ParsedSource], options: Options) -> list[Pool]:
+        """Each sentence's candidates that keep the promises, from the search and from the lattice."""
+        count = max(_PATHS, options.n)
+        lattices = [paths(self._swaps(parsed, options), options.change, count) for parsed in sources]
+        pools = []
+        for parsed, own, found in zip(
+            sources, lattices, self._searched(sources, lattices, options), strict=True
+        ):
+            found += from_lattice(parsed, [*own, *([()] if parsed.requirements.applied else [])])
+            pools.append(Pool.of(parsed, found, options.constraints))
+        return pools
+
+    def _swaps(self, parsed: ParsedSource, options: Options) -> list[Swap]:
+        """The checks trust a pair of the user's, so each is first judged alone in its place.
+
+        No model can judge a word that it has never met, so the user's own terms are taken on trust.
+        """
+        judges, usage = self._judges, parsed.preprocessor.usage
+        swaps = find_swaps(parsed, options, judges.fluency)
+        given = [swap for swap in swaps if swap.given and all(map(usage.knows, lower(swap.phrase_pair.new)))]
+        texts = [text_after(parsed, (swap,)) for swap in given]
+        fits = judges.meaning.probabilities([parsed.requirements.base] * len(texts), texts)
+        judged = {swap: swap._replace(fit=fit) for swap, fit in zip(given, fits, strict=True)}
+        return [swap for swap in (judged.get(swap, swap) for swap in swaps) if swap.fit >= judges.least_fit]
 
     def _searched(
-        self, sources: Sequence[ParsedSource], planned: Sequence[Sequence[LatticePath]], change: str
+        self, sources: Sequence[ParsedSource], lattices: Sequence[Sequence[LatticePath]], options: Options
     ) -> list[list[Candidate]]:
-        """A strict model also tries each lighter change, at half the beam: its checks fail many bold ones."""
-        marks, beam = (
-            [paths_to_search(*item) for item in zip(sources, planned, strict=True)],
-            self.options.beam,
-        )
-        can_lighten = self.generator.preprocessor.config.steering and change != "light" and beam > 1
+        """A strict model also tries each lighter change, at half the beam, since bold ones often fail."""
+        marks = [paths_to_search(*item) for item in zip(sources, lattices, strict=True)]
+        beam, seed = self.options.beam, options.seed
+        can_lighten = self.generator.preprocessor.config.steering and options.change != "light" and beam > 1
         if not (self.generator.config.strict and can_lighten):
-            return from_search(self.searcher, sources, marks, beam, guarded=True)
+            return from_search(self.searcher, sources, marks, beam, guarded=True, seed=seed)
         lighter = [
             parsed for level in zip(*map(ParsedSource.lighter, sources), strict=True) for parsed in level
         ]
         free = itertools.islice(itertools.cycle(own[:1] for own in marks), len(lighter))
         half = (beam + 1) // 2
-        found = from_search(
-            self.searcher, [*sources, *lighter], [*marks, *free], half, guarded=True, beam=half
-        )
+        found = from_search(self.searcher, [*sources, *lighter], [*marks, *free], half, True, half, seed)
         return [list(itertools.chain(*found[number :: len(sources)])) for number in range(len(sources))]
 
 
@@ -157,7 +177,7 @@ def _paraphrase(
     parsed: ParsedSource, candidate: Candidate, score: float, probability: float | None
 ) -> Paraphrase:
     entries = [
-        (" ".join(phrase_pair.old), " ".join(phrase_pair.new))
+        (" ".join(lower(phrase_pair.old)), " ".join(lower(phrase_pair.new)))
         for phrase_pair in candidate.example.phrase_pairs
         if phrase_pair.start is not None
     ]

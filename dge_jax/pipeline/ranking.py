@@ -1,84 +1,89 @@
-"""Orders the survivors: the best first, then those that are good and unlike the ones before."""
+"""Chooses from each sentence's candidates: the best first, then good ones unlike those before."""
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Generator, Sequence
 from typing import NamedTuple
 
 from dge_jax.constraints.promises import copy_key
-from dge_jax.pipeline.policy import Policy
-from dge_jax.pipeline.screening import Checked, is_demanded
-from dge_jax.pipeline.source import ParsedSource
+from dge_jax.pipeline.candidates import Candidate
+from dge_jax.pipeline.screening import Pool, Scored, Stage, screen
+from paracore.metrics.ngrams import bleu
 from paracore.text.tokens import words
 
 _VARIETY = 2.0
-
-Vet = Callable[[ParsedSource, Policy, Checked], Checked | None]
-
-
-class _Entry(NamedTuple):
-    item: Checked
-    merit: float
-    change: set[tuple[str, str]]
-    vetted: bool
+_Bigrams = set[tuple[str, str]]
+# The self-BLEU that each amount of change aims at.
+_AIMS = {"light": 0.65, "medium": 0.3, "heavy": 0.1}
 
 
-def rank(
-    parsed: ParsedSource, survivors: Sequence[Checked], n: int, policy: Policy, vet: Vet | None
-) -> list[Checked]:
-    """`vet` is slow and can only lower a merit, so it need see only those that come to the top."""
-    base = _bigrams(parsed.requirements.base)
+class Weights(NamedTuple):
+    """A candidate's merit before any check. `lattice_score` stands in for a score that it lacks."""
 
-    def entry_of(item: Checked, vetted: bool) -> _Entry:
-        return _Entry(item, _merit(item, base, policy), _bigrams(item.candidate.text) ^ base, vetted)
+    score: float
+    lattice_score: float
+    novelty: float
+    aim: float
+    demanded: float
 
-    def worth(entry: _Entry) -> float:
-        return entry.merit - _VARIETY * max((_overlap(entry.change, e.change) for e in chosen), default=0)
+    def merit(self, base: str, candidate: Candidate, change: str) -> float:
+        likeness = bleu(words(candidate.text), words(base)) if self.aim else 0.0
+        return (
+            self.score * (self.lattice_score if candidate.score is None else candidate.score)
+            + self.novelty * (1 - _overlap(_bigrams(candidate.text), _bigrams(base)))
+            - self.aim * abs(likeness - _AIMS[change])
+            + self.demanded * sum(swap.demanded for swap in candidate.obeyed)
+        )
 
-    pool = [entry_of(item, vetted=False) for item in survivors]
-    chosen: list[_Entry] = []
-    while pool and len(chosen) < n:
-        best = max(pool, key=worth)
-        if vet is None or best.vetted:
-            chosen.append(best)
-            key = copy_key(best.item.candidate.text)
-            pool = [entry for entry in pool if copy_key(entry.item.candidate.text) != key]
-            continue
-        # The same text from another search has the same verdict, unless the user's own pairs made it.
-        candidate = best.item.candidate
-        pool = [
-            entry
-            for entry in pool
-            if entry is not best
-            and (
-                entry.vetted
-                or entry.item.candidate.text != candidate.text
-                or is_demanded(entry.item.candidate)
-            )
+
+def choose(pools: Sequence[Pool], n: int, stages: Sequence[Stage], first_step: int = 0) -> list[list[Scored]]:
+    """A check can only lower a merit, so it need see only the candidates that come to the top.
+
+    Each round, the checks get one batch: the next such candidate of every sentence that still wants one.
+    """
+    chosen: list[list[Scored]] = [[] for _ in pools]
+    choosers = [(pool, _choosing(pool, n, own)) for pool, own in zip(pools, chosen, strict=True)]
+    asking = [(pool, chooser, item) for pool, chooser in choosers if (item := next(chooser))]
+    while asking:
+        verdicts = screen([(pool, item) for pool, _, item in asking], stages, first_step)
+        asking = [
+            (pool, chooser, item)
+            for (pool, chooser, _), passed in zip(asking, verdicts, strict=True)
+            if (item := chooser.send(passed))
         ]
-        if item := vet(parsed, policy, best.item):
-            pool.append(entry_of(item, vetted=True))
-    return [entry.item for entry in chosen]
+    return chosen
 
 
-def _merit(item: Checked, base: set[tuple[str, str]], policy: Policy) -> float:
-    candidate = item.candidate
-    text = f" {' '.join(words(candidate.text))} "
-    obeyed = sum(swap.demanded and f" {' '.join(swap.phrase_pair.new)} " in text for swap in candidate.path)
-    return (
-        (policy.lattice_score if candidate.score is None else candidate.score)
-        + policy.meaning * math.log(max(item.probability, 0.1))
-        + policy.fluency * min(item.fluency, 1.0)
-        - policy.uncovered * item.uncovered
-        + policy.novelty * (1 - _overlap(_bigrams(candidate.text), base))
-        - policy.doubt * item.doubt
-        + policy.demanded * obeyed
-    )
+def _choosing(pool: Pool, n: int, chosen: list[Scored]) -> Generator[Scored | None, bool, None]:
+    """Yields each candidate that must be checked, and is sent whether it passed. None ends it."""
+    base = _bigrams(pool.parsed.requirements.base)
+    changes = {item.candidate.text: _bigrams(item.candidate.text) ^ base for item in pool.members}
+
+    def worth(item: Scored) -> float:
+        change = changes[item.candidate.text]
+        likeness = (_overlap(change, changes[other.candidate.text]) for other in chosen)
+        return item.merit - _VARIETY * max(likeness, default=0)
+
+    waiting, passed = list(pool.members), set()
+    while waiting and len(chosen) < n:
+        best = max(waiting, key=worth)
+        text = best.candidate.text
+        if id(best) in passed:
+            chosen.append(best)
+            waiting = [item for item in waiting if copy_key(item.candidate.text) != copy_key(text)]
+            continue
+        # The same text from another search would get the same verdict.
+        waiting = [
+            item for item in waiting if (item.candidate.text, item.reference) != (text, best.reference)
+        ]
+        if (yield best):
+            passed.add(id(best))
+            waiting.insert(0, best)
+    yield None
 
 
-def _bigrams(text: str) -> set[tuple[str, str]]:
+def _bigrams(text: str) -> _Bigrams:
     keys = words(text)
     return set(zip(["", *keys], [*keys, ""], strict=True))
 
 
-def _overlap(one: set[tuple[str, str]], other: set[tuple[str, str]]) -> float:
+def _overlap(one: _Bigrams, other: _Bigrams) -> float:
     return len(one & other) / max(1, len(one | other))

@@ -1,83 +1,90 @@
-"""The checks that a candidate must pass: the promises, then its language, then its meaning."""
+"""Passes candidates through the promises, and then through checks."""
 
-import functools
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from dge_jax.checks.coverage import uncovered
-from dge_jax.checks.fluency.model import CHANGE_THRESHOLD, Fluency
+from dge_jax.checks import Check
+from dge_jax.checks.meaning import MeaningCheck
 from dge_jax.constraints.lexical import Constraints
 from dge_jax.constraints.promises import broken_promise, copy_key
+from dge_jax.data.examples import lower
 from dge_jax.pipeline.candidates import Candidate
-from dge_jax.pipeline.policy import Policy
+from dge_jax.pipeline.lattice import text_after
 from dge_jax.pipeline.source import ParsedSource
-from paracore.text.form import asks_the_same
+from paracore.errors import UserError
 from paracore.text.tokens import words
-from pid import Identifier
+
+# How far a candidate can get before the checks.
+_EARLY_REASONS = ("no_candidate", "promise", "fluency")
 
 
-class Checked(NamedTuple):
+class Stage(NamedTuple):
+    """A check, and the weight of its score's logarithm in a merit. The model's own trust the user's pairs."""
+
+    check: Check
+    weight: float = 1.0
+    own: bool = True
+
+
+@dataclass
+class Scored:
+    """`reference` is the base with the user's pairs that the candidate has taken."""
+
     candidate: Candidate
-    fluency: float
-    uncovered: float
+    reference: str
     probability: float
-    doubt: float = 0.0
+    merit: float = 0.0
 
 
-class Checks:
-    def __init__(self, fluency: Fluency) -> None:
-        self._fluency = fluency
+@dataclass
+class Pool:
+    """One sentence's candidates. `reached` is the furthest step that any got to, and its reason."""
 
-    @functools.cached_property
-    def _identifier(self) -> Identifier:
-        return Identifier.load("fast")
+    parsed: ParsedSource
+    members: list[Scored] = field(default_factory=list)
+    reached: tuple[int, str] = (0, _EARLY_REASONS[0])
 
-    def survivors(
-        self, parsed: ParsedSource, candidates: Sequence[Candidate], constraints: Constraints, policy: Policy
-    ) -> tuple[list[Checked], str]:
-        """Those that pass, and the reason to give if there is none: the last check that any reached."""
-        base = parsed.requirements.base
-        honest = [
-            candidate for candidate in candidates if _keeps_promises(parsed, candidate.text, constraints)
+    @classmethod
+    def of(cls, parsed: ParsedSource, candidates: Sequence[Candidate], constraints: Constraints) -> "Pool":
+        honest = [c for c in candidates if _keeps_promises(parsed, c.text, constraints)]
+        members = [
+            _unchecked(parsed, candidate) for candidate in honest if _has_real_words(parsed, candidate)
         ]
-        gains = [
-            (candidate, self._fluency.change(words(base), words(candidate.text))) for candidate in honest
-        ]
-        fluent = [
-            (candidate, gain)
-            for candidate, gain in gains
-            if is_demanded(candidate)
-            or (gain >= _least_fluency(candidate, policy) and _has_only_real_words(parsed, candidate))
-        ]
-        if not fluent:
-            return [], "fluency" if honest else "promise" if candidates else "no_candidate"
-        gaps = self._uncovered(parsed, [candidate for candidate, _ in fluent])
-        close = [
-            (candidate, gain, gap)
-            for (candidate, gain), gap in zip(fluent, gaps, strict=True)
-            if is_demanded(candidate)
-            or (gap <= policy.most_uncovered and asks_the_same(words(base), words(candidate.text)))
-        ]
-        # One call a sentence, so that no rounding depends on the rest of the batch.
-        probabilities = self._identifier.predict_proba([(base, candidate.text) for candidate, *_ in close])
-        checked = [
-            Checked(*item, float(probability)) for item, probability in zip(close, probabilities, strict=True)
-        ]
-        likely = [
-            item
-            for item in checked
-            if item.probability >= policy.least_probability or is_demanded(item.candidate)
-        ]
-        return likely, "meaning"
+        step = bool(candidates) + bool(honest)
+        return cls(parsed, members, (step, _EARLY_REASONS[step]))
 
-    def _uncovered(self, parsed: ParsedSource, candidates: Sequence[Candidate]) -> list[float]:
-        old, dictionary = tuple(words(parsed.requirements.base)), parsed.preprocessor.dictionary
-        matches = () if dictionary is None else dictionary.matches(old)
-        own = [(old[start:end], tuple(entry.paraphrase.split())) for start, end, entry in matches]
-        return [
-            uncovered(old, tuple(words(text)), own + [swap.phrase_pair[:2] for swap in path], self._fluency)
-            for text, _, path, _ in candidates
-        ]
+
+def screen(items: Sequence[tuple[Pool, Scored]], stages: Sequence[Stage], first_step: int = 0) -> list[bool]:
+    """Which pass every stage. Each check is called once, on those still standing, and lowers their merits."""
+    standing = list(range(len(items)))
+    for step, stage in enumerate(stages, len(_EARLY_REASONS) + first_step):
+        batch = [items[number] for number in standing]
+        for (pool, item), score in zip(batch, scores := _scores(stage, batch), strict=True):
+            pool.reached = max(pool.reached, (step, stage.check.name))
+            item.merit += stage.weight * math.log(score) if score else 0.0
+            if stage.own and isinstance(stage.check, MeaningCheck):
+                item.probability *= score
+        standing = [number for number, score in zip(standing, scores, strict=True) if score]
+    passed = set(standing)
+    return [number in passed for number in range(len(items))]
+
+
+def _scores(stage: Stage, batch: Sequence[tuple[Pool, Scored]]) -> list[float]:
+    sources = [item.reference if stage.own else pool.parsed.requirements.source for pool, item in batch]
+    scores = (
+        list(map(float, stage.check(sources, [item.candidate.text for _, item in batch]))) if batch else []
+    )
+    if len(scores) != len(batch) or not all(0 <= score <= 1 for score in scores):
+        raise UserError(f"the check {stage.check.name!r} must return one score from 0 to 1 for each pair")
+    return scores
+
+
+def _unchecked(parsed: ParsedSource, candidate: Candidate) -> Scored:
+    taken = tuple(swap for swap in candidate.obeyed if swap.given)
+    reference = text_after(parsed, taken) if taken else parsed.requirements.base
+    return Scored(candidate, reference, math.prod(swap.fit for swap in taken))
 
 
 def _keeps_promises(parsed: ParsedSource, text: str, constraints: Constraints) -> bool:
@@ -90,24 +97,14 @@ def _keeps_promises(parsed: ParsedSource, text: str, constraints: Constraints) -
     )
 
 
-def is_demanded(candidate: Candidate) -> bool:
-    """Nothing but the user's own pairs has changed, and no model's opinion outranks those."""
-    return candidate.score is None and all(swap.given for swap in candidate.path)
-
-
-def _least_fluency(candidate: Candidate, policy: Policy) -> float:
-    """No network has vouched for the language of a proposal from the lattice."""
-    return CHANGE_THRESHOLD if candidate.score is None else policy.least_fluency
-
-
-def _has_only_real_words(parsed: ParsedSource, candidate: Candidate) -> bool:
+def _has_real_words(parsed: ParsedSource, candidate: Candidate) -> bool:
     """A network that spells with pieces can make words up."""
     usage = parsed.preprocessor.usage
-    hinted = (word for phrase_pair in candidate.example.phrase_pairs for word in phrase_pair.new)
-    offered = {*parsed.example.source, *hinted}
+    listed = (word for phrase_pair in candidate.example.phrase_pairs for word in phrase_pair.new)
+    offered = {*lower(parsed.example.source), *lower(tuple(listed))}
     return all(
-        word in usage.common or word in usage.cased or not word[0].isalpha()
-        for written in candidate.example.target
+        usage.knows(word) or word in offered or not word[0].isalpha()
+        for written in lower(candidate.example.target)
         if written not in offered
         for word in words(written)
     )

@@ -10,6 +10,7 @@ from dge_jax.data.vocabulary import SLOTS
 from dge_jax.decoding.guide import Rules
 from dge_jax.options import Options
 from dge_jax.pipeline.surface import restore_surface
+from paracore.text.figures import is_spelled
 from paracore.text.tokens import Token
 
 _TAGS = {"none": Tag.SUBSTITUTE, "light": Tag.LIGHT, "medium": Tag.MEDIUM, "heavy": Tag.HEAVY}
@@ -18,7 +19,7 @@ _LIGHTER = {Tag.HEAVY: (Tag.MEDIUM, Tag.LIGHT), Tag.MEDIUM: (Tag.LIGHT,)}
 
 @dataclass(frozen=True)
 class ParsedSource:
-    """`tokens` and `example` are those of the brief's base, the source after the glossary."""
+    """`tokens` and `example` are those of the requirements' base, the source after the glossary."""
 
     preprocessor: Preprocessor
     requirements: Requirements
@@ -26,26 +27,31 @@ class ParsedSource:
     example: Example
 
     @classmethod
-    def of(
-        cls, requirements: Requirements, instructions: Options, preprocessor: Preprocessor
-    ) -> "ParsedSource":
+    def of(cls, requirements: Requirements, options: Options, preprocessor: Preprocessor) -> "ParsedSource":
         tokens = preprocessor.slotted(requirements.base, requirements.required)
         words = tuple(token.key for token in tokens)
-        given = (
-            () if instructions.dictionary is None else preprocessor.retrieve(words, instructions.dictionary)
-        )
+        given = () if options.dictionary is None else preprocessor.retrieve(words, options.dictionary)
         phrase_pairs = tuple(dict.fromkeys((*given, *preprocessor.retrieve(words))))
-        return cls(
-            preprocessor, requirements, tokens, Example(words, phrase_pairs, _TAGS[instructions.change])
-        )
+        glosses = preprocessor.glosses(requirements.base, tokens)
+        example = Example(words, phrase_pairs, _TAGS[options.change], glosses=glosses)
+        return cls(preprocessor, requirements, tokens, example)
 
     @property
     def rules(self) -> Rules:
+        """A cased network may give a number in words another case, so only the last check requires it."""
+        cased, base = self.preprocessor.config.cased, self.requirements.base
         required = [
-            tuple(token.key for token in self.tokens if start <= token.start < end)
-            for start, end, _ in self.requirements.required
+            tuple(token.key for token in self.tokens if span.start <= token.start < span.end)
+            for span in self.requirements.required
+            if not (cased and is_spelled(base, span))
         ]
-        avoided = [tuple(self.preprocessor.vocabulary.words(phrase)) for phrase in self.requirements.banned]
+        banned = self.requirements.banned
+        forms = (
+            [form(phrase) for phrase in banned for form in (str, str.lower, str.capitalize)]
+            if cased
+            else banned
+        )
+        avoided = dict.fromkeys(tuple(self.preprocessor.vocabulary.words(form)) for form in forms)
         return Rules(tuple(required), tuple(avoided))
 
     def lighter(self) -> list["ParsedSource"]:
@@ -62,7 +68,9 @@ class ParsedSource:
             for phrase_pair in self.example.phrase_pairs
             if phrase_pair._replace(marked=True) not in marks
         ]
-        return Example(self.example.source, (*marks, *others), self.example.tag if tag is None else tag)
+        return self.example._replace(
+            phrase_pairs=(*marks, *others), tag=self.example.tag if tag is None else tag
+        )
 
     def text_of(self, words: Words) -> str:
         usage = self.preprocessor.usage

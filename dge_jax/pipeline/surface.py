@@ -1,4 +1,4 @@
-"""From lower-case token keys back to text that is cased and spaced like the sentence it came from."""
+"""From token keys back to text that is cased and spaced like the sentence it came from."""
 
 import re
 from bisect import bisect_left
@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from dge_jax.pipeline.spacing import CLITICS, needs_space, opening_quotes
 from dge_jax.terms.articles import mend_article
+from paracore.text.figures import is_spelled
 from paracore.text.names import is_shouted
 from paracore.text.protected import protected_spans
 from paracore.text.sentences import sentence_spans
@@ -52,7 +53,7 @@ class _Writer:
         self.base, self.tokens, self.cased = base, tokens, cased
         self.shouted = is_shouted(base)
         # With no vocabulary, only other evidence makes a first word a name.
-        spans = protected_spans(base, is_common or (lambda key: True))
+        spans = [s for s in protected_spans(base, is_common or (lambda key: True)) if not is_spelled(base, s)]
         covered = {position for start, end, _ in spans for position in range(start, end)}
         self.fixed = {
             i for i, token in enumerate(tokens) if token.start in covered or _STAND_IN.fullmatch(token.key)
@@ -180,6 +181,15 @@ def _origins(keys: list[str], output: list[str]) -> list[int | None]:
     return origins
 
 
+def _spellings(output: Sequence[str]) -> dict[str, str]:
+    """How a cased network wrote each word, leaving aside the capital that opens a sentence."""
+    return {
+        word.lower(): word
+        for before, word in zip([".", *output], output, strict=False)
+        if before not in ".?!" or word[1:] != word[1:].lower()
+    }
+
+
 def restore_surface(
     base: str,
     tokens: Sequence[Token],
@@ -190,11 +200,14 @@ def restore_surface(
     """The text of `output`, a network's token keys for a rewrite of `base`, whose tokens are `tokens`.
 
     Runs that occur in `base` keep its bytes; a token with a stand-in key such as "<slot3>" is never
-    altered. New words take their form from `cased`. A word that leaves the front loses its capital, unless
-    `cased`, `is_common` or the rest of `base` shows it to be a name.
+    altered. New words take their form from `output` if it has capitals, and else from `cased`. A word that
+    leaves the front loses its capital, unless those, `is_common` or the rest of `base` show it to be a name.
     """
+    keys = [key.lower() for key in output if key]
+    if any(key != key.lower() for key in output):
+        cased = _spellings(output)
+    tokens = [token._replace(key=token.key.lower()) for token in tokens]
     writer = _Writer(base, tokens, cased, is_common)
-    keys = [key for key in output if key]
     origins = _origins([token.key for token in tokens], keys)
     return writer.write(
         [writer.new(key) if i is None else writer.copy(i) for key, i in zip(keys, origins, strict=True)]

@@ -48,7 +48,7 @@ def train(
             batches.schedule.steps_per_epoch,
         )
         scores = DevScores(generator, dev)
-        task = loop.Task(params, generator.pure.loss, batches.stream, scores, "ibleu", generator.frozen)
+        task = loop.Task(params, generator.pure.loss, batches.stream, scores, "ibleu", generator.frozen())
         return loop.train(task, preset.loop, workdir)
 
 

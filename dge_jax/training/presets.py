@@ -65,6 +65,31 @@ PRESETS = {
             steps=1500, batch_size=16, learning_rate=2e-3, warmup_steps=50, decay=True, eval_every=500
         ),
     ),
+    "rewriter": Preset(
+        ModelConfig(adapter_rank=16, dropout=0, strict=True, dtype="bfloat16"),
+        DataConfig(
+            trunk="google/flan-t5-base",
+            cased=True,
+            entries=6,
+            entry_tokens=16,
+            retrieval="contained",
+            steering=True,
+            glosses=True,
+            overlap="bleu",
+            substitutions=0.03,
+            both_directions=False,
+            max_length=96,
+        ),
+        LoopConfig(
+            steps=1500,
+            batch_size=16,
+            learning_rate=1.5e-3,
+            warmup_steps=50,
+            decay=True,
+            clip_norm=1.0,
+            eval_every=500,
+        ),
+    ),
     "tiny": Preset(
         ModelConfig(embedding_size=16, hidden_size=32, attention_size=8),
         DataConfig(vocabulary_size=200, entries=4, entry_tokens=12),

@@ -8,6 +8,7 @@ import numpy as np
 from flax import nnx
 from jaxtyping import Array, Float
 
+from paracore.pretrained.precision import frozen_product
 from paracore.pure import Frozen, Params
 
 # An adapter's output is scaled to this share of its layer's, so one learning rate suits every layer.
@@ -28,7 +29,7 @@ class AdaptedLinear(nnx.Module):
 
     def __call__(self, inputs: Float[Array, "*batch inputs"]) -> Float[Array, "*batch outputs"]:
         rows = inputs.reshape(-1, inputs.shape[-1])
-        outputs = jnp.einsum("ri,oi->ro", rows, self.kernel[...])
+        outputs = frozen_product(rows, self.kernel[...])
         if self.rank:
             outputs += (rows @ self.down[...] * self.gain[...]) @ self.up[...]
         if self.bias is not None:

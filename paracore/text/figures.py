@@ -1,5 +1,7 @@
 """Numbers, amounts, dates, times and versions."""
 
+import re
+
 from paracore.text.literals import Span, any_of, scan
 
 _MONTH = (
@@ -50,8 +52,14 @@ _FIGURES = {
     ),
 }
 _FIGURE = any_of(_FIGURES)
+_IN_WORDS = re.compile(rf"(?i:one|{_COUNT}|{_ORDINAL})\b")
 
 
 def figure_spans(text: str) -> list[Span]:
     """Kinds date, time, version, amount (with its currency or unit) and number, in digits or in words."""
     return scan(_FIGURE, text)
+
+
+def is_spelled(text: str, span: Span) -> bool:
+    """Whether it is a figure in words, which takes a capital at the start of a sentence and nowhere else."""
+    return span.kind in ("number", "amount") and bool(_IN_WORDS.match(text, span.start))

@@ -27,8 +27,14 @@ def normalize(text: str) -> str:
     return text.lower() if text.isascii() else text.lower().translate(_PLAIN_QUOTES)
 
 
-def tokenize(text: str) -> list[Token]:
-    return [Token(normalize(match.group()), *match.span()) for match in _TOKEN.finditer(text)]
+def _plain(text: str) -> str:
+    return text.translate(_PLAIN_QUOTES)
+
+
+def tokenize(text: str, *, cased: bool = False) -> list[Token]:
+    """With `cased`, the keys keep their capitals."""
+    key = _plain if cased else normalize
+    return [Token(key(match.group()), *match.span()) for match in _TOKEN.finditer(text)]
 
 
 def words(text: str) -> list[str]:

@@ -12,6 +12,7 @@ import tokenizers
 from paracore.errors import UserError
 from paracore.pretrained.adapters import merged
 from paracore.pretrained.hub import Trunk
+from paracore.pretrained.precision import narrowed
 from paracore.pure import Params, PureModule
 from pid.entailment.checkpoint import DebertaSizes, frozen_weights
 from pid.entailment.deberta import Deberta, Tokens, Verdicts
@@ -27,8 +28,8 @@ _MARKER = re.compile(r"\[(?=[A-Z]{3,4}\])")
 class CrossEncoder:
     """A pair's padded shape depends on that pair alone, so its result does not depend on the others."""
 
-    def __init__(self, trunk: Trunk) -> None:
-        self.trunk, self.sizes = trunk, DebertaSizes.of(trunk)
+    def __init__(self, trunk: Trunk, dtype: str = "float32") -> None:
+        self.trunk, self.sizes, self._dtype = trunk, DebertaSizes.of(trunk), dtype
         self._tokenizer = tokenizers.Tokenizer.from_file(str(trunk.file(TOKENIZER))).compile()
         first, separator = map(self._tokenizer.token_to_id, ("[CLS]", "[SEP]"))
         if first is None or separator is None:
@@ -44,7 +45,11 @@ class CrossEncoder:
 
     def weights(self, trained: Params | None = None) -> Params:
         """What `read` takes: the trunk with these adapters merged into it, or as it was published."""
-        return jax.device_put(merged(self.frozen, trained or {"head": np.zeros(self.sizes.width + 1, "f")}))
+        untrained = {"head": np.zeros(self.sizes.width + 1, "f")}
+        return jax.device_put(self.narrowed(merged(self.frozen, trained or untrained)))
+
+    def narrowed(self, weights: Params) -> Params:
+        return narrowed(weights, [name for name in self.frozen if name.endswith(".kernel")], self._dtype)
 
     def both_ways(self, a: str, b: str) -> tuple[list[int], list[int]]:
         first, second = ([*self._pieces(text), self._separator] for text in (a, b))

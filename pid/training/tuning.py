@@ -9,6 +9,7 @@ import jax
 import numpy as np
 import optax
 from jaxtyping import Float
+from scipy.special import logsumexp
 
 from paracore.pure import Params
 from paracore.training import loop
@@ -38,8 +39,12 @@ def tune(
     dev: Sequence[LabelledPair],
     config: LoopConfig,
     workdir: Path,
+    both_ways: bool = False,
 ) -> Params:
-    """Trains or resumes, and returns the adapters with the least loss on a sample of `dev`."""
+    """Trains or resumes, and returns the adapters with the least loss on a sample of `dev`.
+
+    A pair is read in one direction, drawn by the step; with `both_ways`, in both, and the weaker decides.
+    """
     pure = encoder.pure(rank)
     params = initial or pure.initialize(config.seed)
     rows = [encoder.both_ways(example.a, example.b) for example in fit]
@@ -47,27 +52,34 @@ def tune(
     watched = dev[:: len(dev) // (_WATCHED_PAIRS + 1) + 1]
 
     def batch_at(step: int) -> LabelledBatch:
-        """Each pair is read in one direction, drawn by the step."""
         numbers, width = schedule[step]
         directions = np.random.default_rng([config.seed, step]).integers(2, size=len(numbers))
-        chosen = [rows[number][direction] for number, direction in zip(numbers, directions, strict=True)]
+        chosen = [
+            row
+            for number, direction in zip(numbers, directions, strict=True)
+            for row in (rows[number] if both_ways else [rows[number][direction]])
+        ]
         truth = np.zeros((2, config.batch_size), np.float32)
         truth[:, : len(numbers)] = np.transpose([(fit[n].label, fit[n].weight) for n in numbers])
-        return LabelledBatch(encoder.tokens(chosen, config.batch_size, width), *truth)
+        tokens = encoder.tokens(chosen, config.batch_size * (1 + both_ways), width)
+        return LabelledBatch(tokens, *truth)
 
     def batches(steps: range) -> contextlib.AbstractContextManager[Iterator[LabelledBatch]]:
         return contextlib.nullcontext(map(batch_at, steps))
 
     def loss(weights: Params, batch: LabelledBatch, keys: jax.Array) -> tuple[jax.Array, jax.Array]:
-        scores = pure.bind(weights)(batch.tokens).paraphrase
+        directions = pure.bind(weights)(batch.tokens).paraphrase.reshape(len(batch.labels), -1)
+        scores = -jax.nn.logsumexp(-directions, axis=1)
         losses = optax.sigmoid_binary_cross_entropy(scores, batch.labels)
         return losses @ batch.weights, jax.numpy.sum(batch.weights)
 
     def evaluate(adapters: Params) -> dict[str, float]:
         scores = encoder.read(encoder.weights(adapters), [example[:2] for example in watched]).paraphrase
-        margins = np.mean(scores, axis=1) * [1 if example.label else -1 for example in watched]
+        joined = -logsumexp(-np.asarray(scores), axis=1) if both_ways else np.mean(scores, axis=1)
+        margins = joined * [1 if example.label else -1 for example in watched]
         likelihood = -np.logaddexp(0, -margins).mean()
         return {"log_likelihood": float(likelihood), "accuracy": 100 * float(np.mean(margins > 0))}
 
-    loop.train(loop.Task(params, loss, batches, evaluate, "log_likelihood", encoder.frozen), config, workdir)
+    frozen = encoder.narrowed(encoder.frozen)
+    loop.train(loop.Task(params, loss, batches, evaluate, "log_likelihood", frozen), config, workdir)
     return restore_checkpoint(workdir / BEST, params)[0]

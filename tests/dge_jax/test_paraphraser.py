@@ -9,8 +9,10 @@ import sacrebleu
 
 from dge_jax import Paraphraser
 from dge_jax.cli import main
-from dge_jax.pipeline.vetting import CRITIC
-from pid import Identifier
+from dge_jax.constraints.lexical import Constraints
+from dge_jax.constraints.promises import broken_promise
+from dge_jax.pipeline.surface import restore_surface
+from paracore.text.tokens import tokenize, words
 
 FRAMES = [
     "How do I {verb} the {noun} {tail}?",
@@ -103,16 +105,6 @@ def test_no_promise_is_broken(request, model, cases, least_answered):
     assert answered >= least_answered
 
 
-def test_the_default_rewords_a_statement_and_every_result_is_entailed_both_ways(default):
-    source = "The meeting was postponed because the manager was sick."
-    [result] = default.paraphrase([source], n=10)
-    strict = Identifier.load(strict=True).predict_proba(
-        [(source, found.text) for found in result.paraphrases]
-    )
-    assert [found.probability for found in result.paraphrases] == pytest.approx(strict) and min(strict) >= 0.5
-    assert any(edit.entry is None for found in result.paraphrases for edit in found.edits)
-
-
 def test_the_default_changes_more_as_the_dial_turns(default):
     sources = [
         "You can change your delivery address before the order ships.",
@@ -129,18 +121,9 @@ def test_the_default_changes_more_as_the_dial_turns(default):
     assert likeness == sorted(likeness, reverse=True) and likeness[0] > likeness[-1]
 
 
-def test_the_critic_fails_a_slip_that_is_entailed_both_ways(trunks):
-    source = "The committee approved the new budget after a long debate."
-    sound = "After a long debate, the committee approved the new budget."
-    slipped = "After a long debate, the committee approved the new budget of."
-    pairs = [(source, sound), (source, slipped)]
-    assert min(Identifier.load(strict=True).predict_proba(pairs)) > 0.5
-    assert [p > 0.7 for p in Identifier.load(CRITIC).predict_proba(pairs)] == [True, False]
-
-
 def test_what_the_strict_check_fails_is_dropped_unless_the_user_asked_for_it(default, monkeypatch):
     monkeypatch.setattr(
-        "pid.entailment.model.StrictModel.probabilities", lambda self, pairs: [0.1] * len(pairs)
+        "pid.entailment.model.StackedModel.probabilities", lambda self, pairs: [0.1] * len(pairs)
     )
     [result] = default.paraphrase(["Please send me the bill."])
     assert (result.paraphrases, result.reason) == ((), "meaning")
@@ -205,7 +188,7 @@ def test_more_change_is_more_change(paraphraser):
 
 
 @pytest.mark.parametrize(
-    ("text", "demands", "reason"),
+    ("text", "constraints", "reason"),
     [
         ("  ", {}, "empty"),
         ("word " * 300, {}, "too_long"),
@@ -277,3 +260,46 @@ def test_explain_draws_a_page_in_which_text_stays_text(tmp_path):
     page = (tmp_path / "page.html").read_text()
     assert "<script" not in page and "&lt;script&gt;" in page
     assert (tmp_path / "map.png").read_bytes().startswith(b"\x89PNG")
+
+
+class Shorter:
+    name = "length"
+
+    def __call__(self, sources, candidates):
+        return [float(len(new) < len(old)) for old, new in zip(sources, candidates, strict=True)]
+
+
+def test_a_users_check_rejects_by_name_and_lets_lower_candidates_up(paraphraser):
+    texts = ["What is the best way to purchase a big automobile?", "Please fix it."]
+    everything = paraphraser.paraphrase(texts, n=50)
+    checked = Paraphraser.load("fast", batch_size=2, checks=[Shorter()]).paraphrase(texts, n=50)
+    for plain, result in zip(everything, checked, strict=True):
+        shorter = {found.text for found in plain.paraphrases if len(found.text) < len(plain.source)}
+        assert {found.text for found in result.paraphrases} == shorter
+    assert [result.reason for result in checked] == [None, "length"]
+
+
+@pytest.mark.parametrize("scores", [[], [2.0], [float("nan")]])
+def test_a_check_that_breaks_the_protocol_is_named(scores):
+    check = type("Broken", (), {"name": "broken", "__call__": lambda self, sources, candidates: scores})
+    with pytest.raises(ValueError, match="'broken' must return"):
+        Paraphraser.load("fast", batch_size=2, checks=[check()]).paraphrase(["How can I buy a big car?"])
+    with pytest.raises(ValueError, match="needs a name"):
+        Paraphraser.load("fast", checks=[len])
+
+
+def test_samples_depend_on_the_seed_and_not_on_the_batch(paraphraser):
+    rng = random.Random(3)
+    texts = [random_case(rng)[0] for _ in range(8)]
+    first, other = (paraphraser.paraphrase(texts, sample=True, seed=seed) for seed in (1, 2))
+    assert first != other
+    assert [paraphraser.paraphrase([text], sample=True, seed=1)[0] for text in texts] == first
+
+
+def test_a_number_in_words_has_a_capital_only_at_the_front():
+    base, none = "Three members were absent today.", Constraints()
+    moved = restore_surface(base, tokenize(base), words("today, three members were absent."), {})
+    assert moved == "Today, three members were absent."
+    assert restore_surface(moved, tokenize(moved), words(base), {}) == base
+    assert broken_promise(none.requirements(base), moved, none) is None
+    assert broken_promise(none.requirements(base), moved.replace("three", "Three"), none) == "lost"

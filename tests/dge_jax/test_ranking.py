@@ -1,4 +1,4 @@
-"""Vetting only what comes to the top gives the order that vetting everything would."""
+"""Checking only what comes to the top, in batches, gives the order that checking everything would."""
 
 import random
 from types import SimpleNamespace
@@ -6,28 +6,40 @@ from types import SimpleNamespace
 import pytest
 
 from dge_jax.pipeline.candidates import Candidate
-from dge_jax.pipeline.policy import Policy
-from dge_jax.pipeline.ranking import rank
-from dge_jax.pipeline.screening import Checked
+from dge_jax.pipeline.ranking import choose
+from dge_jax.pipeline.screening import Pool, Scored, Stage, screen
 
 WORDS = ["one", "two", "three", "four", "five", "six"]
-DRAFT = SimpleNamespace(requirements=SimpleNamespace(base=" ".join(WORDS)))
-POLICY = Policy(meaning=0.0, doubt=1.0)
+BASE = " ".join(WORDS)
+
+
+class Table:
+    name = "table"
+
+    def __init__(self, scores):
+        self.scores, self.batches = scores, []
+
+    def __call__(self, sources, candidates):
+        self.batches.append(candidates)
+        return [self.scores[text] for text in candidates]
+
+
+def pools_of(merits):
+    parsed = SimpleNamespace(requirements=SimpleNamespace(base=BASE))
+    return [
+        Pool(parsed, [Scored(Candidate(t, None), BASE, 1.0, m) for t, m in own.items()]) for own in merits
+    ]
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_lazy_vetting_equals_vetting_everything(seed):
-    rng, seen = random.Random(seed), []
-    texts = sorted({" ".join(rng.sample(WORDS, 5)) for _ in range(30)})
-    pool = [Checked(Candidate(text, None, (), -5 * rng.random()), 0.0, 0.0, 1.0) for text in texts]
-    doubts = {text: rng.choice([None, 0.0, rng.random()]) for text in texts}
-
-    def vet(parsed, policy, item):
-        seen.append(item)
-        doubt = doubts[item.candidate.text]
-        return None if doubt is None else item._replace(doubt=doubt)
-
-    lazy = rank(DRAFT, pool, 3, POLICY, vet)
-    assert len(seen) < len(pool)
-    vetted = [found for item in pool if (found := vet(DRAFT, POLICY, item))]
-    assert lazy == rank(DRAFT, vetted, 3, POLICY, None) and len(lazy) == 3
+def test_lazy_checking_equals_checking_everything(seed):
+    rng = random.Random(seed)
+    merits = [{" ".join(rng.sample(WORDS, 5)): -8 * rng.random() for _ in range(30)} for _ in range(4)]
+    check = Table({text: rng.choice([0.0, 1.0, rng.random()]) for own in merits for text in own})
+    lazy = choose(pools_of(merits), 3, [Stage(check)])
+    assert len(check.batches[0]) == 4 and sum(map(len, check.batches)) < sum(map(len, merits))
+    pools = pools_of(merits)
+    for pool in pools:
+        passed = screen([(pool, item) for item in pool.members], [Stage(check)])
+        pool.members = [item for item, ok in zip(pool.members, passed, strict=True) if ok]
+    assert lazy == choose(pools, 3, []) and all(len(own) == 3 for own in lazy)

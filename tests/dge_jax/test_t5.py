@@ -56,9 +56,9 @@ def test_cached_beams_with_merged_adapters_score_as_teacher_forcing_with_plain_o
     batch = to_batch([example] * 4, vocabulary, data, 4, (24, 24))
     searcher = Searcher(dataclasses.replace(generator, params=params), SearchOptions(4, 0, batch_size=1))
     # Its token ids, since a random network spells words in ways that no tokeniser would.
-    tokens, scores = searcher._search(4, 4)(searcher._params, (batch.inputs, np.full(4, 9), None))
+    tokens, scores = searcher._search(4, 4)(searcher._params, (batch.inputs, np.full(4, 9), None, None))
     forced = jax.jit(lambda p, b: generator.pure.bind(p)(b).log_probs.sum(axis=1))(
-        generator.frozen | params, batch._replace(target=tokens[0])
+        generator.frozen() | params, batch._replace(target=tokens[0])
     )
     assert (np.count_nonzero(tokens[0], axis=1) > 3).any()
     np.testing.assert_allclose(scores[0], forced, rtol=1e-4)
@@ -92,7 +92,7 @@ def test_training_lowers_the_loss_and_stores_no_frozen_weight(exported):
     [after] = searcher.read([example])
     searcher.use(fresh.params)
     assert after.score > searcher.read([example])[0].score * 0.8
-    assert trained.frozen and not set(trained.params) & set(trained.frozen)
+    assert trained.frozen() and not set(trained.params) & set(trained.frozen())
 
 
 def test_a_moved_trunk_is_found_by_flag_and_a_changed_one_is_refused(exported, tmp_path, monkeypatch, capsys):

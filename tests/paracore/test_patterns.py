@@ -20,7 +20,10 @@ def test_the_search_tells_a_group_from_a_character(pattern, found):
     assert repeats_a_group_possessively(re._parser.parse(pattern)) == found
 
 
-@pytest.mark.parametrize("package", ["paracore.text", "paracore.readers", "dge_jax.editing"])
+@pytest.mark.parametrize(
+    "package",
+    ["paracore.text", "paracore.readers", "dge_jax.pipeline", "dge_jax.terms", "dge_jax.constraints"],
+)
 def test_no_pattern_repeats_a_group_possessively(package):
     modules = pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}.")
     values = [value for module in modules for value in vars(importlib.import_module(module.name)).values()]

@@ -2,8 +2,8 @@ import random
 import re
 
 import pytest
-from dge_jax.editing import constraints as limits
 
+from dge_jax.constraints import lexical as limits
 from dge_jax.constraints.lexical import Constraints
 from paracore.errors import UserError
 

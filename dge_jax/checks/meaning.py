@@ -1,0 +1,28 @@
+"""An identifier as a check: the verifier, or `fast` for a model that must need no download."""
+
+import functools
+from collections.abc import Sequence
+
+from pid import Identifier
+from pid.stored import bundled_folder
+
+
+class MeaningCheck:
+    """The identifier's probability, or 0 if it is below `least`. The model is loaded when first needed."""
+
+    name = "meaning"
+
+    def __init__(self, model: str, least: float) -> None:
+        self._model, self._least = model, least
+
+    @functools.cached_property
+    def _identifier(self) -> Identifier:
+        return Identifier.load(bundled_folder(self._model))
+
+    def probabilities(self, sources: Sequence[str], candidates: Sequence[str]) -> list[float]:
+        return (
+            self._identifier.predict_proba(zip(sources, candidates, strict=True)).tolist() if sources else []
+        )
+
+    def __call__(self, sources: Sequence[str], candidates: Sequence[str]) -> list[float]:
+        return [p * (p >= self._least) for p in self.probabilities(sources, candidates)]

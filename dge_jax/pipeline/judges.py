@@ -1,0 +1,43 @@
+"""Which checks and weights a model's candidates get."""
+
+from typing import NamedTuple
+
+from dge_jax.checks.coverage import CoverageCheck
+from dge_jax.checks.fluency.check import FluencyCheck
+from dge_jax.checks.fluency.model import Fluency
+from dge_jax.checks.meaning import MeaningCheck
+from dge_jax.model.generator import FLUENCY, Generator, model_folder
+from dge_jax.pipeline.ranking import Weights
+from dge_jax.pipeline.screening import Stage
+
+# Chosen on model-labelled results for dev sentences.
+_LEAST_SOUNDNESS = 0.7
+# Chosen on SWORDS' dev set.
+_LEAST_FIT = 0.3
+
+
+class Judges(NamedTuple):
+    """`quick` checks see every candidate, and `slow` ones only those about to be chosen.
+
+    A pair from the user's dictionary is offered where `meaning` gives that swap `least_fit` or more.
+    """
+
+    quick: tuple[Stage, ...]
+    slow: tuple[Stage, ...]
+    weights: Weights
+    meaning: MeaningCheck
+    least_fit: float
+    fluency: Fluency | None
+
+
+def judges_for(generator: Generator) -> Judges:
+    if generator.config.strict:
+        verifier = MeaningCheck(str(model_folder("fast").with_name("critic")), _LEAST_SOUNDNESS)
+        weights = Weights(score=0.2, lattice_score=-8.0, novelty=0.0, aim=3.0, demanded=10.0)
+        return Judges((), (Stage(verifier, 8.0),), weights, verifier, _LEAST_FIT, None)
+    # The weights were chosen on Quora's dev questions, for iBLEU and by reading the results.
+    fluency = Fluency.load(generator.fluency or model_folder("fast") / FLUENCY)
+    coverage, meaning = CoverageCheck(fluency, generator.preprocessor.dictionary), MeaningCheck("fast", 0.5)
+    stages = (Stage(FluencyCheck(fluency), 0.4), Stage(coverage, 0.3), Stage(meaning, 1.5))
+    weights = Weights(score=1.0, lattice_score=-2.3, novelty=0.7, aim=0.0, demanded=3.0)
+    return Judges(stages, (), weights, meaning, 0.0, fluency)

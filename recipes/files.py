@@ -1,0 +1,23 @@
+"""Where the recipes read, and how they write."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+RECIPES = Path(__file__).parent
+
+
+def data_folder() -> Path:
+    return Path(os.environ["DGE_DATA"])
+
+
+def read_rows(path: Path) -> list[list[str]]:
+    """A table of ours, less its header. Quotation marks are text."""
+    return [line.split("\t") for line in path.read_text(encoding="utf-8").splitlines()[1:]]
+
+
+def write_records(path: Path, records: Iterable[Mapping[str, Any]]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
