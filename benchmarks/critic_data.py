@@ -1,6 +1,6 @@
 """Writes the critic's pairs: the model-written paraphrases, and the same with one slip, labelled by rule.
 
-python benchmarks/critic_data.py mixed
+python -m benchmarks.critic_data mixed
 """
 
 import argparse
@@ -10,13 +10,12 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from generation_data import TextPair
-from identification_data import write_lines
-
+from benchmarks.generation_data import TextPair
 from dge_jax.dictionary.build.inflection import forms, lemmas
 from paracore.lexicon.wordnet import WordNet
 from paracore.readers import read_pairs
 from paracore.text.ordinary_words import FUNCTION_WORDS
+from recipes.files import write_lines
 
 Words = list[str]
 _PREPOSITIONS = "about along at by for from in into of on over to with"

@@ -1,6 +1,6 @@
 """How often a top result is changed, keeps every protected string, and is entailed both ways.
 
-    python benchmarks/entailed.py --peer-python peers/bin/python [--split test] [--systems fast prompted]
+    python -m benchmarks.entailed --peer-python peers/bin/python [--split test] [--systems fast prompted]
 
 The judge is facebook/bart-large-mnli. `prompted` is google/flan-t5-base, of whose beam the first output that
 is no copy is taken. No glossary is given, and an abstention counts as a copy.
@@ -11,9 +11,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from fixed_sentences import sentence_texts
-from processes import measure_job
-
+from benchmarks.data import sentence_texts
+from benchmarks.processes import measure_job
 from dge_jax import Paraphraser
 from dge_jax.constraints.promises import copy_key
 from dge_jax.data.usage import Usage

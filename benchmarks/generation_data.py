@@ -1,6 +1,6 @@
 """Writes a training mix of questions, statements and requests, from $DGE_DATA and recipes/default/close.
 
-python benchmarks/generation_data.py --output mixed
+python -m benchmarks.generation_data --output mixed
 
 train.jsonl is for a first stage of training; more.jsonl, with other questions, is for a second.
 """
@@ -12,12 +12,12 @@ import random
 from collections.abc import Iterable
 from pathlib import Path
 
-from fixed_sentences import sentence_texts
-from identification_data import data_folder, write_lines
 from scipy.cluster.hierarchy import DisjointSet
 
+from benchmarks.data import sentence_texts
 from paracore.readers import read_pairs
 from paracore.text.tokens import words
+from recipes.files import data_folder, write_lines
 
 TextPair = tuple[str, str]
 HERE = Path(__file__).parent

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 DGE = [sys.executable, "-m", "dge_jax"]
+PEER_SCRIPTS = Path(__file__).parent / "peers"
 
 
 class Run(NamedTuple):

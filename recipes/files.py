@@ -10,6 +10,8 @@ RECIPES = Path(__file__).parent
 
 
 def data_folder() -> Path:
+    if not os.environ.get("DGE_DATA"):
+        raise SystemExit("set DGE_DATA to the folder of public data")
     return Path(os.environ["DGE_DATA"])
 
 
@@ -18,6 +20,10 @@ def read_rows(path: Path) -> list[list[str]]:
     return [line.split("\t") for line in path.read_text(encoding="utf-8").splitlines()[1:]]
 
 
-def write_records(path: Path, records: Iterable[Mapping[str, Any]]) -> None:
+def write_lines(path: Path, lines: Iterable[str]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
+    path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+
+
+def write_records(path: Path, records: Iterable[Mapping[str, Any]]) -> None:
+    write_lines(path, map(json.dumps, records))

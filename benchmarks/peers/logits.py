@@ -1,4 +1,4 @@
-"""The logits of `transformers` for trunk_parity.py. Runs in the peers' environment.
+"""The logits of `transformers` for quality/trunk_parity.py. Runs in the peers' environment.
 
 usage: logits.py t5|deberta FOLDER ROWS.json OUTPUT.npz
 A row holds the token ids of a source and a decoder input for T5, and two sentences for DeBERTa.

@@ -1,4 +1,4 @@
-"""The peers' side of trunk_speed.py. Runs in the peers' environment.
+"""The peers' side of speed/t5.py. Runs in the peers' environment.
 
 usage: t5_decode.py transformers|float32|int8 WORK.json; the last two are CTranslate2.
 """

@@ -1,4 +1,4 @@
-"""The T5 trunk, on a tiny random checkpoint. benchmarks/trunk_parity.py compares the real one."""
+"""The T5 trunk, on a tiny random checkpoint. benchmarks/quality/trunk_parity.py compares the real one."""
 
 import dataclasses
 import json

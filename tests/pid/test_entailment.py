@@ -1,4 +1,4 @@
-"""The cross-encoder, on a tiny random checkpoint. benchmarks/trunk_parity.py compares the real one."""
+"""The cross-encoder, on a tiny random checkpoint. benchmarks/quality/trunk_parity.py has the real one."""
 
 import json
 import shutil

@@ -34,7 +34,7 @@ _WORD_MODEL, _CLUSTER_MODEL, _MEMBERSHIP = 1, 2, 0xA4093822299F31D0
 _CLUSTER_SPACE, _CLUSTER_WEIGHT = 0.12, 0.4
 # How much of a word's own rarity `change` forgives. With none, the commoner word would nearly always win.
 _RARITY_ALLOWANCE = 0.5
-# A sensible least `change`; benchmarks/fluency.py shows what it lets through.
+# A sensible least `change`; benchmarks/quality/fluency.py shows what it lets through.
 CHANGE_THRESHOLD = -1.25
 _NUMBER = re.compile(r"\d[\d.,:]*")
 

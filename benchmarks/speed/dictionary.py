@@ -1,13 +1,9 @@
 """Retrieval against bm25s and tantivy, opening against nlpaug, and growth with the number of entries.
 
-    python benchmarks/dictionary_speed.py --meteor paraphrase-en.gz --peer-python peers/bin/python \
-        --questions $DGE_DATA/quora/clean/dev.jsonl --cache bench-cache
-
 The peers' environment needs bm25s, numba, tantivy and nlpaug. Every engine searches on one thread.
 Indexes are built once and kept in --cache. A ratio above 1 means that we are faster.
 """
 
-import argparse
 import itertools
 import json
 import shutil
@@ -194,27 +190,3 @@ def _growth(small: Result, large: Result) -> Result:
 
 def _row(work: str, unit: str, ours: float, peer: float, ratio: float) -> Result:
     return {"work": work, "ours": ours, "peer": peer, "ratio": ratio, "unit": unit}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    for name in ("--meteor", "--questions", "--peer-python", "--cache"):
-        parser.add_argument(name, required=True)
-    parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--work", nargs="+", choices=["retrieve", "open", "scaling"])
-    given = parser.parse_args()
-    works = {
-        "retrieve": lambda: retrieve(
-            given.meteor, given.questions, given.peer_python, given.cache, given.repeats
-        ),
-        "open": lambda: open_(given.meteor, given.peer_python, given.cache, given.repeats),
-        "scaling": lambda: scaling(given.meteor, given.questions, given.cache, given.repeats),
-    }
-    for name in given.work or works:
-        print(json.dumps(works[name]()), flush=True)
-
-
-if __name__ == "__main__":
-    main()

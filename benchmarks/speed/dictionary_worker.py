@@ -1,4 +1,4 @@
-"""One job of dictionary_speed.py, in a process of its own so that its peak memory is its own.
+"""One job of dictionary.py, in a process of its own so that its peak memory is its own.
 
 The same file runs in our environment and in the peers', so each job imports only what it needs.
 Usage: dictionary_worker.py JOB JSON_ARGUMENTS. The last line printed is the result, as JSON.

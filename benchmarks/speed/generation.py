@@ -1,4 +1,4 @@
-"""Training and decoding against OpenNMT-py, and the dictionary's cost in training. Run by speed.py."""
+"""Training and decoding against OpenNMT-py, and the dictionary's cost in training."""
 
 import collections
 import itertools
@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from processes import measure_job
 
+from benchmarks.processes import PEER_SCRIPTS, measure_job
 from dge_jax.data.pipeline import WIDTHS
 from dge_jax.data.vocabulary import EOS, WordVocabulary
 from dge_jax.decoding.searcher import output_limit
@@ -22,8 +22,7 @@ from paracore.text.tokens import words
 from paracore.training.schedule import Schedule
 
 Row = dict[str, Any]
-HERE = Path(__file__).parent
-OURS, PEER = HERE / "network_worker.py", HERE / "peers" / "opennmt.py"
+OURS, PEER = Path(__file__).with_name("network_worker.py"), PEER_SCRIPTS / "opennmt.py"
 # OpenNMT-py's shape: the output layer reads the attentional state alone and has weights of its own.
 MODEL = {
     "embedding_size": 300,

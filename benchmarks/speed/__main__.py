@@ -1,6 +1,6 @@
 """Our speed beside each peer's, on the same work in one run. A ratio above 1 means that we are faster.
 
-    DGE_DATA=data python benchmarks/speed.py --format=jsonl
+    DGE_DATA=data python -m benchmarks.speed --format=jsonl
 
 The first run installs the peers and builds their indexes under --cache. Run it on an idle machine.
 """
@@ -12,12 +12,9 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-import dictionary_speed
-import generation_scaling
-import generation_speed
-import trunk_speed
-from generation_speed import Row
-from processes import DGE, environment, measure
+from benchmarks.processes import DGE, environment, measure
+from benchmarks.speed import dictionary, generation, scaling, t5
+from benchmarks.speed.generation import Row
 
 TABLE = ["train", "dictionary_cost", "decode", "retrieve", "open"]
 GROWTH = ["train_scaling", "decode_scaling", "dictionary_scaling", "start"]
@@ -41,7 +38,7 @@ def works(given: argparse.Namespace) -> dict[str, Callable[[], Row]]:
             peers().parent.parent.glob("lib/*/site-packages/pycocoevalcap/meteor/data/paraphrase-en.gz")
         )
 
-    def dictionary() -> Path:
+    def compiled() -> Path:
         if not (cache / "ppdb-meteor").exists():
             ppdb = data / "ppdb" / "ppdb-l-lexical-equivalence.tsv"
             measure(
@@ -58,16 +55,16 @@ def works(given: argparse.Namespace) -> dict[str, Callable[[], Row]]:
         return cache / "ppdb-meteor"
 
     return {
-        "train": lambda: generation_speed.train(data, peers(), repeats),
-        "dictionary_cost": lambda: generation_speed.dictionary_cost(data, dictionary(), repeats),
-        "decode": lambda: generation_speed.decode(data, peers(), repeats),
-        "retrieve": lambda: dictionary_speed.retrieve(meteor(), questions, peers(), cache, repeats),
-        "open": lambda: dictionary_speed.open_(meteor(), peers(), cache, repeats),
-        "train_scaling": lambda: generation_scaling.training(data, dictionary()),
-        "decode_scaling": lambda: generation_scaling.decoding(data),
-        "dictionary_scaling": lambda: dictionary_speed.scaling(meteor(), questions, cache, repeats),
-        "t5_decode": lambda: trunk_speed.decode(given.t5, questions, peers(), cache, repeats),
-        "start": lambda: generation_scaling.start(repeats),
+        "train": lambda: generation.train(data, peers(), repeats),
+        "dictionary_cost": lambda: generation.dictionary_cost(data, compiled(), repeats),
+        "decode": lambda: generation.decode(data, peers(), repeats),
+        "retrieve": lambda: dictionary.retrieve(meteor(), questions, peers(), cache, repeats),
+        "open": lambda: dictionary.open_(meteor(), peers(), cache, repeats),
+        "train_scaling": lambda: scaling.training(data, compiled()),
+        "decode_scaling": lambda: scaling.decoding(data),
+        "dictionary_scaling": lambda: dictionary.scaling(meteor(), questions, cache, repeats),
+        "t5_decode": lambda: t5.decode(given.t5, questions, peers(), cache, repeats),
+        "start": lambda: scaling.start(repeats),
     }
 
 

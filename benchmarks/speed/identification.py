@@ -1,8 +1,8 @@
 """Pairs a second of an identifier and of all-MiniLM-L6-v2, on the same pairs in the same run.
 
-python benchmarks/identification_speed.py
+python -m benchmarks.speed.identification
 
-The first run installs the peers of speed.py under --cache.
+The first run installs the peers of `benchmarks.speed` under --cache.
 Loading is left out on both sides; tokenising is counted.
 """
 
@@ -52,8 +52,8 @@ def seconds_for(score: Callable[[list], object], sets: dict[str, list]) -> dict[
 
 
 def install_peers(cache: Path) -> Path:
-    from processes import environment
-    from speed import INSTALLS
+    from benchmarks.processes import environment
+    from benchmarks.speed.__main__ import INSTALLS
 
     return environment(cache / "peers", *INSTALLS)
 
@@ -66,8 +66,7 @@ def main() -> None:
     parser.add_argument("--pairs", type=int, default=1500, help="of each set")
     flags = parser.parse_args()
 
-    from identification_data import test_sets
-
+    from benchmarks.data import test_sets
     from pid import Identifier
 
     python = flags.peer_python or install_peers(flags.cache)

@@ -1,6 +1,6 @@
 """Yin and Schütze's (2015) Table 1, Table 2 and Figure 1 on MSRP, with approximate-randomisation tests.
 
-python benchmarks/identification_tables.py --embeddings vectors --phrase-table paraphrase-en.gz
+python -m benchmarks.papers.identification --embeddings vectors --phrase-table paraphrase-en.gz
 
 `--embeddings` holds the folders `lexicon` and `statistical`, from `pid embed --phrases=...`.
 `word` takes the first without its phrases.
@@ -11,7 +11,6 @@ import functools
 from pathlib import Path
 
 import numpy as np
-from identification_data import data_folder
 
 from paracore.lexicon.wordnet import WordNet
 from paracore.metrics.significance import approximate_randomization, bootstrap_interval, classifier_statistics
@@ -25,6 +24,7 @@ from pid.presets import FeaturePreset
 from pid.training.cross_fitting import LabelledPair, train
 from pid.training.labelled import read_labelled
 from pid.training.recipe import choose_preset, load_phrase_table
+from recipes.files import data_folder
 
 # Accuracy and F1 in the paper: overall, then on the subset with phrases.
 TABLE_1 = {

@@ -5,6 +5,7 @@ import itertools
 import json
 from typing import Any
 
+from benchmarks.papers.generation.runs import Run
 from dge_jax.jobs.evaluate import TRIALS, ScoringConfig, load_table
 from paracore.lexicon.wordnet import WordNet
 from paracore.metrics.bleu import generation_statistics
@@ -13,7 +14,6 @@ from paracore.metrics.significance import paired_test
 from paracore.metrics.statistics import Statistics
 from paracore.readers import Pair, read_pairs
 from paracore.storage.files import atomic_file
-from tables.runs import Run
 
 BEAMS, COPY = ("1", "10"), ("copy", "")
 Row = dict[str, Any]

@@ -1,6 +1,6 @@
 """A model's top results on Quora, with its dictionary and with none, beside copying.
 
-    DGE_DATA=data python benchmarks/dictionary_ablation.py --workdir ablation [--split test]
+    DGE_DATA=data python -m benchmarks.quality.dictionary_ablation --workdir ablation [--split test]
 
 The source is scored where the model abstains. The same command again resumes.
 """
@@ -9,8 +9,6 @@ import argparse
 import dataclasses
 import json
 from pathlib import Path
-
-from identification_data import data_folder
 
 from dge_jax.decoding.searcher import SearchOptions
 from dge_jax.jobs.decode import decode
@@ -22,6 +20,7 @@ from paracore.cli import runtime
 from paracore.metrics.bleu import generation_statistics
 from paracore.metrics.significance import paired_test
 from paracore.readers import read_lines, read_pairs, read_sentences
+from recipes.files import data_folder
 
 SYSTEMS = ("with", "without")
 

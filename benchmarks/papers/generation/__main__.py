@@ -1,6 +1,6 @@
 """Trains the generation paper's systems, and writes its tables and a plot of BLEU against self-BLEU.
 
-    DGE_DATA=data DGE_METEOR_TABLE=paraphrase-en.gz python benchmarks/generation_tables.py --workdir tables
+    DGE_DATA=data DGE_METEOR_TABLE=paraphrase-en.gz python -m benchmarks.papers.generation --workdir tables
 
 The same command again resumes. The results are tables.md and tables.png in the workdir.
 """
@@ -13,12 +13,10 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from identification_data import data_folder
-from processes import DGE, measure
-from tables import report, scoring
-from tables.runs import FULL_SIZE, SYSTEMS, Corpus, Run
-
-HERE = Path(__file__).parent
+from benchmarks.papers.generation import report, scoring
+from benchmarks.papers.generation.runs import FULL_SIZE, SYSTEMS, Corpus, Run
+from benchmarks.processes import DGE, measure
+from recipes.files import data_folder
 
 
 def prepare(workdir: Path, quora_steps: int, coco_steps: int) -> list[Corpus]:
@@ -74,9 +72,7 @@ def finish(runs: list[Run], cores: list[int]) -> None:
         launcher = free.get()
         try:
             print(f"working on {run.folder.name}", file=sys.stderr)
-            subprocess.run(
-                [*launcher, sys.executable, "-m", "tables.runs", run.to_json()], check=True, cwd=HERE
-            )
+            subprocess.run([*launcher, sys.executable, "-m", Run.__module__, run.to_json()], check=True)
         finally:
             free.put(launcher)
 

@@ -1,6 +1,6 @@
 """Writes the synonyms that the bundled `fast` identifier adds to WordNet's.
 
-python benchmarks/identification_synonyms.py --embeddings vectors/lexicon --meteor paraphrase-en.gz
+python -m recipes.pid_fast.synonyms --embeddings vectors/lexicon --meteor paraphrase-en.gz
 
 WordNet, PPDB and Meteor's table are each noisy: the fewer that hold a pair, the nearer its vectors must be.
 """
@@ -11,13 +11,12 @@ import itertools
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from identification_data import data_folder
-
 from paracore.lexicon.wordnet import PARTS_OF_SPEECH, WordNet
 from paracore.readers import read_entries
 from pid.embeddings.vectors import Embeddings
 from pid.training.recipe import read_dictionary
 from pid.wordlists import ARTICLES, CONJUNCTIONS, FUNCTION_WORDS, NEGATIONS, NUMBER_WORDS
+from recipes.files import data_folder
 
 # Hypernyms, similar adjectives, "see also" and verb groups. Sisters, such as "cat" and "dog", stay apart.
 _POINTERS = ("@", "&", "^", "$")

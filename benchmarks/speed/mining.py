@@ -1,6 +1,6 @@
 """Time, peak memory and recall of `pid mine` on Quora's questions.
 
-python benchmarks/identification_mining.py --sizes 10000 100000
+python -m benchmarks.speed.mining --sizes 10000 100000
 
 The questions are those of the first rows of Quora's file that are not among `fast`'s training pairs. Recall
 counts the duplicates labelled in those rows. Most pairs of questions have no label, so precision is taken
@@ -15,9 +15,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from identification_data import QUORA, data_folder, fast_quora_pairs, write_lines
-
 from paracore.readers import Pair, read_pairs
+from recipes.files import data_folder, write_lines
+from recipes.pid_fast.data import QUORA, fast_quora_pairs
 
 
 def collection(rows: list[Pair], size: int) -> tuple[list[str], dict[frozenset[str], bool]]:

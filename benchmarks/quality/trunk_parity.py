@@ -1,6 +1,6 @@
 """The largest gap between each trunk's logits and those of `transformers`. Fails if it is over 1e-3.
 
-python benchmarks/trunk_parity.py --peer-python peers/bin/python
+python -m benchmarks.quality.trunk_parity --peer-python peers/bin/python
 """
 
 import argparse
@@ -11,9 +11,9 @@ from pathlib import Path
 
 import jax
 import numpy as np
-from fixed_sentences import sentence_texts
-from processes import measure
 
+from benchmarks.data import sentence_texts
+from benchmarks.processes import PEER_SCRIPTS, measure
 from dge_jax.data.arrays import Batch, to_batch
 from dge_jax.data.config import DataConfig
 from dge_jax.data.preprocessor import Preprocessor
@@ -30,7 +30,6 @@ from pid.entailment.encoder import TOKENIZER, CrossEncoder
 from pid.entailment.settings import Tuning
 from pid.features.featurizer import ordered
 
-HERE = Path(__file__).parent
 TOLERANCE, PAIRS, WIDTH = 1e-3, 8, 96
 
 
@@ -80,7 +79,7 @@ def peer_logits(python: Path, kind: str, trunk: Trunk, rows: list) -> list[np.nd
     with tempfile.TemporaryDirectory() as scratch:
         given, logits = Path(scratch, "rows.json"), Path(scratch, "logits.npz")
         given.write_text(json.dumps(rows))
-        measure(python, HERE / "peers" / "logits.py", kind, trunk.file(CONFIG).parent, given, logits)
+        measure(python, PEER_SCRIPTS / "logits.py", kind, trunk.file(CONFIG).parent, given, logits)
         return list(np.load(logits).values())
 
 

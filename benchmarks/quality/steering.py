@@ -1,6 +1,6 @@
 """How well a model is steered: by marked entries that it has never seen, and by a glossary.
 
-    DGE_DATA=data python benchmarks/steering.py [--model fast] [--split test] [--show]
+    DGE_DATA=data python -m benchmarks.quality.steering [--model fast] [--split test] [--show]
 
 `--split dev` uses Quora's dev questions and sentences/tuning.jsonl; `test` uses the files kept from tuning.
 """
@@ -13,8 +13,7 @@ import random
 from pathlib import Path
 from typing import Any
 
-from fixed_sentences import sentence_rows
-
+from benchmarks.data import sentence_rows
 from dge_jax import Paraphraser
 from dge_jax.data.examples import Example, PhrasePair, Tag, find
 from dge_jax.data.preprocessor import Preprocessor

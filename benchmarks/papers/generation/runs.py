@@ -9,15 +9,14 @@ import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from processes import DGE
-
+from benchmarks.processes import DGE
 from paracore.storage.files import atomic_file
 
 _ALL = ("seq2seq", "residual", "vae-svg", "vae-svg-eq", "small", "editor")
 SYSTEMS = {"clean": _ALL, "coco": _ALL, "diffuseq": ("seq2seq", "small", "editor")}
 FULL_SIZE = {"clean": "quora_paper.cfg", "coco": "coco_paper.cfg"}
 _FULL_SIZE_STEPS, _FULL_SIZE_DEV, _MAX_LENGTH = 30, 32, 32
-_CONFIGS = Path(__file__).resolve().parents[2] / "launch" / "configs"
+_CONFIGS = Path(__file__).resolve().parents[3] / "launch" / "configs"
 
 
 class Corpus(NamedTuple):
@@ -107,7 +106,7 @@ def main() -> None:
     run = Run.from_json(sys.argv[1])
     result = train(run)
     if not run.is_full_size:
-        from tables.outputs import outputs  # The parent process needs no JAX.
+        from benchmarks.papers.generation.outputs import outputs  # The parent process needs no JAX.
 
         result |= outputs(run.folder / "run", run.corpus.test, ablate=run.corpus.name == "clean")
     with atomic_file(run.result) as stream:

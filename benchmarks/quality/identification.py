@@ -1,6 +1,6 @@
 """An identifier's scores on the three test sets, and on short everyday sentences by kind of edit.
 
-python benchmarks/identification_accuracy.py --model fast
+python -m benchmarks.quality.identification --model fast
 
 identification_probes.tsv is model-written and model-labelled. Its dev half guided the design of `fast`.
 """
@@ -9,8 +9,7 @@ import argparse
 from collections import defaultdict
 from pathlib import Path
 
-from identification_data import test_sets
-
+from benchmarks.data import test_sets
 from paracore.readers import read_pairs
 from pid import Identifier
 

@@ -1,6 +1,6 @@
 """How well a fluency model tells good swaps from bad ones, on model-labelled sentences.
 
-python benchmarks/fluency.py MODEL.npz
+python -m benchmarks.quality.fluency MODEL.npz
 
 The weights and the threshold of `Fluency.change` were chosen on these same sentences.
 """
@@ -14,7 +14,7 @@ import numpy as np
 from dge_jax.checks.fluency.model import CHANGE_THRESHOLD, Fluency
 from paracore.text.tokens import words
 
-SWAPS = Path(__file__).parent / "sentences/swaps.jsonl"
+SWAPS = Path(__file__).parents[1] / "sentences/swaps.jsonl"
 KINDS = {"good": "good swap", "sense": "wrong sense", "form": "wrong form", "dropped": "dropped word"}
 
 

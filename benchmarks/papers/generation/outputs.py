@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from fixed_sentences import sentence_texts
-
+from benchmarks.data import sentence_texts
 from dge_jax.data.arrays import fitting_pairs
 from dge_jax.data.examples import PhrasePair, Words, find
 from dge_jax.data.sampling import replacements

@@ -1,12 +1,12 @@
-"""How time and memory grow with ten times the input, and how soon a command answers. Run by speed.py."""
+"""How time and memory grow with ten times the input, and how soon a command answers."""
 
 import statistics
 import sys
 import tempfile
 from pathlib import Path
 
-from generation_speed import Row, write_sample
-from processes import DGE, Run, measure
+from benchmarks.processes import DGE, Run, measure
+from benchmarks.speed.generation import Row, write_sample
 
 ALLOWED_GROWTH, ALLOWED_START = 12, 3
 PAIRS, LINES, BATCH = 2_560, 1_000, 64

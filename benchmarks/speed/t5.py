@@ -1,11 +1,11 @@
-"""A `t5` generator against flan-t5-small in transformers and CTranslate2. Run by speed.py."""
+"""A `t5` generator against flan-t5-small in transformers and CTranslate2."""
 
 import itertools
 import sys
 from pathlib import Path
 
-from generation_speed import HERE, OURS, Row, compared, measured_rate
-
+from benchmarks.processes import PEER_SCRIPTS
+from benchmarks.speed.generation import OURS, Row, compared, measured_rate
 from paracore.readers import read_pairs
 
 SENTENCES, BEAM, BATCH = 96, 5, 16
@@ -27,7 +27,7 @@ def decode(model: str, questions: Path, peer_python: Path, cache: Path, repeats:
     )
     work |= {"outputs": ours["outputs"], "converted": str(cache / "flan-t5-small-ct2")}
     peers = {
-        name: measured_rate(peer_python, HERE / "peers" / "t5_decode.py", name, work, SENTENCES)
+        name: measured_rate(peer_python, PEER_SCRIPTS / "t5_decode.py", name, work, SENTENCES)
         for name in ("transformers", "float32", "int8")
     }
     return compared("t5_decode", "sentences/s", ours, peers["transformers"]) | {

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from tables.runs import SYSTEMS, Run
-from tables.scoring import BEAMS, Row
+from benchmarks.papers.generation.runs import SYSTEMS, Run
+from benchmarks.papers.generation.scoring import BEAMS, Row
 
 TITLES = {"coco": "Table 1: COCO", "clean": "Table 2: Quora, clean", "diffuseq": "Table 2: Quora, DiffuSeq"}
 # BLEU / METEOR in the paper, at beams 1 and 10. A star marks what it quotes from Gupta et al. 2017.

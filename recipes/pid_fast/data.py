@@ -1,11 +1,9 @@
 """Writes the training files of the bundled identifiers, from the public data in $DGE_DATA.
 
-python benchmarks/identification_data.py --output fast-data
+python -m recipes.pid_fast.data --output fast-data
 """
 
 import argparse
-import json
-import os
 import random
 import re
 from collections.abc import Iterable, Iterator
@@ -13,27 +11,12 @@ from pathlib import Path
 
 from paracore.readers import Pair, ReadOptions, read_lines, read_pairs
 from paracore.readers.corpus import read_corpus
-from pid.training.labelled import read_labelled
+from recipes.files import data_folder, write_lines, write_records
 
 QUORA = "quora/quora_duplicate_questions.tsv.gz"
 BIMPM_OPTIONS = ReadOptions(header=False, quoting="none", columns=("2", "3", "1"))
 _QUORA_PAIRS, _TUNING_PAIRS, _STACKING_PAIRS = 120_000, 26_000, 1_200
 _LONGEST_NEWS_SENTENCE = 22
-
-
-def data_folder() -> Path:
-    if not os.environ.get("DGE_DATA"):
-        raise SystemExit("set DGE_DATA to the folder of public data")
-    return Path(os.environ["DGE_DATA"])
-
-
-def test_sets() -> dict[str, tuple[list[tuple[str, str]], list[bool]]]:
-    data = data_folder()
-    return {
-        "MSRP test": read_labelled(data / "msrp/msr_paraphrase_test.txt"),
-        "Quora test (BiMPM)": read_labelled(data / "quora/bimpm/test.tsv", BIMPM_OPTIONS),
-        "PAWS dev": read_labelled(data / "paws/dev.tsv"),
-    }
 
 
 def text_key(text: str) -> str:
@@ -78,12 +61,8 @@ def wordnet_examples(folder: Path) -> Iterator[str]:
                 yield example[0].upper() + example[1:] + ("" if example[-1] in ".?!" else ".")
 
 
-def write_lines(path: Path, lines: Iterable[str]) -> None:
-    path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
-
-
 def write_pairs(path: Path, pairs: Iterable[Pair]) -> None:
-    write_lines(path, (json.dumps({"a": pair.a, "b": pair.b, "label": pair.label}) for pair in pairs))
+    write_records(path, ({"a": pair.a, "b": pair.b, "label": pair.label} for pair in pairs))
 
 
 def main() -> None:

@@ -1,0 +1,1 @@
+"""The generation paper's tables: training, outputs, scores and the report."""

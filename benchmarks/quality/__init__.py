@@ -1,0 +1,1 @@
+"""How right the bundled models and the pipeline are."""

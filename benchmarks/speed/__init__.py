@@ -1,0 +1,1 @@
+"""Speed beside peers, and growth with the input."""

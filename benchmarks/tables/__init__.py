@@ -1,1 +1,0 @@
-"""The parts of generation_tables.py."""
