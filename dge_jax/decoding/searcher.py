@@ -126,9 +126,9 @@ class Searcher:
             Spelled.of(e.source, r, self._vocabulary) for e, r in zip(examples, rules or (), strict=False)
         ]
         found: list[list[Output]] = [[] for _ in examples]
-        for numbers, batch in self._batches(
-            examples, lambda number: spelled[number].room if spelled else None
-        ):
+        # A product's cost for each hypothesis falls with their number, so a narrower beam gets more rows.
+        size = self._options.batch_size * max(1, self._options.beam // beam)
+        for numbers, batch in self._batches(examples, size, lambda n: spelled[n].room if spelled else None):
             rows = len(batch.target)
             arrays = rule_arrays([spelled[n] for n in numbers], self._vocabulary, rows) if spelled else None
             # A limit of 1 ends a padding row at once.
@@ -151,7 +151,7 @@ class Searcher:
     def read(self, examples: Sequence[Example]) -> list[Reading]:
         """Scores each example's target as the search would have."""
         readings = {}
-        for numbers, batch in self._batches(examples, lambda _: None):
+        for numbers, batch in self._batches(examples, self._options.batch_size, lambda _: None):
             log_probs, weights = jax.device_get(self._force(self._params, batch))
             for row, number in enumerate(numbers):
                 length = int((batch.target[row] != PAD).sum())
@@ -163,7 +163,7 @@ class Searcher:
         return [readings[number] for number in range(len(examples))]
 
     def _batches(
-        self, examples: Sequence[Example], kind: Callable[[int], Hashable]
+        self, examples: Sequence[Example], size: int, kind: Callable[[int], Hashable]
     ) -> Iterator[tuple[list[int], Batch]]:
         lengths = [
             max(length_of(words, self._vocabulary) for words in (e.source, e.target)) for e in examples
@@ -174,7 +174,7 @@ class Searcher:
             groups[bucket(lengths[number], _WIDTHS), kind(number)].append(number)
         for (width, _), group in groups.items():
             # Long sentences are few and costly, so rows of padding beside them would be the bulk of the work.
-            rows = math.ceil(self._options.batch_size * _WIDTHS[0] / width) * jax.local_device_count()
+            rows = math.ceil(size * _WIDTHS[0] / width) * jax.local_device_count()
             for first in range(0, len(group), rows):
                 numbers = group[first : first + rows]
                 chosen = [examples[number] for number in numbers]

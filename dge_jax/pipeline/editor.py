@@ -78,6 +78,10 @@ class Editor:
         edited = iter(outcomes)
         return [next(edited) if isinstance(item, ParsedSource) else Outcome(item) for item in prepared]
 
+    def parsed(self, texts: Sequence[str], options: Options) -> list[ParsedSource]:
+        """Those of the texts that the network would be asked about."""
+        return [item for text in texts if isinstance(item := self._prepare(text, options), ParsedSource)]
+
     def _prepare(self, text: str, options: Options) -> ParsedSource | Result:
         """The sentence as the network reads it, or the result of a sentence that needs none."""
         if not text.strip():
