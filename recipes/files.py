@@ -1,5 +1,6 @@
 """Where the recipes read, and how they write."""
 
+import gzip
 import json
 import os
 from collections.abc import Iterable, Mapping
@@ -18,6 +19,11 @@ def data_folder() -> Path:
 def read_rows(path: Path) -> list[list[str]]:
     """A table of ours, less its header. Quotation marks are text."""
     return [line.split("\t") for line in path.read_text(encoding="utf-8").splitlines()[1:]]
+
+
+def read_records(path: Path) -> list[dict[str, Any]]:
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as lines:
+        return list(map(json.loads, lines))
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> None:

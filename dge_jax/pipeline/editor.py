@@ -137,7 +137,7 @@ class Editor:
     def pools(self, sources: Sequence[ParsedSource], options: Options) -> list[Pool]:
         """Each sentence's candidates that keep the promises, from the search and from the lattice."""
         count = max(_PATHS, options.n)
-        lattices = [paths(self._swaps(parsed, options), options.change, count) for parsed in sources]
+        lattices = [paths(self.swaps(parsed, options), options.change, count) for parsed in sources]
         pools = []
         for parsed, own, found in zip(
             sources, lattices, self._searched(sources, lattices, options), strict=True
@@ -146,7 +146,7 @@ class Editor:
             pools.append(Pool.of(parsed, found, options.constraints))
         return pools
 
-    def _swaps(self, parsed: ParsedSource, options: Options) -> list[Swap]:
+    def swaps(self, parsed: ParsedSource, options: Options) -> list[Swap]:
         """The checks trust a pair of the user's, so each is first judged alone in its place.
 
         No model can judge a word that it has never met, so the user's own terms are taken on trust.

@@ -11,7 +11,7 @@ from dge_jax.pipeline.ranking import Weights
 from dge_jax.pipeline.screening import Stage
 
 # Chosen on model-labelled results for dev sentences.
-_LEAST_SOUNDNESS = 0.7
+LEAST_SOUNDNESS = 0.7
 # Chosen on SWORDS' dev set.
 _LEAST_FIT = 0.3
 
@@ -32,7 +32,7 @@ class Judges(NamedTuple):
 
 def judges_for(generator: Generator) -> Judges:
     if generator.config.strict:
-        verifier = MeaningCheck(str(model_folder("fast").with_name("critic")), _LEAST_SOUNDNESS)
+        verifier = MeaningCheck(str(model_folder("fast").with_name("critic")), LEAST_SOUNDNESS)
         weights = Weights(score=0.2, lattice_score=-8.0, novelty=0.0, aim=3.0, demanded=10.0)
         return Judges((), (Stage(verifier, 8.0),), weights, verifier, _LEAST_FIT, None)
     # The weights were chosen on Quora's dev questions, for iBLEU and by reading the results.

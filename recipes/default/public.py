@@ -3,8 +3,6 @@
 python -m recipes.default.public OUTPUT.jsonl
 """
 
-import gzip
-import json
 import random
 import sys
 from collections.abc import Callable, Iterator
@@ -13,7 +11,7 @@ from typing import Any
 
 from pid import Identifier
 from recipes.default.pairs import TextPair, keeps_promises
-from recipes.files import data_folder, write_records
+from recipes.files import data_folder, read_records, write_records
 
 _LEAST_ENTAILMENT, _TOM_SHARE = 0.98, 0.1
 # A file, how many of its pairs to take, and which of its rows are worth a look.
@@ -28,9 +26,7 @@ _SETS: list[tuple[str, int, Callable[[dict[str, Any]], bool]]] = [
 
 def _promising(name: str, wanted: Callable[[dict[str, Any]], bool]) -> Iterator[TextPair]:
     """One pair from a cluster, of about equal length, since the others mostly add or drop a detail."""
-    path, draw = data_folder() / "pairs" / name, random.Random(0)
-    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as lines:
-        rows = list(filter(wanted, map(json.loads, lines)))
+    rows, draw = list(filter(wanted, read_records(data_folder() / "pairs" / name))), random.Random(0)
     draw.shuffle(rows)
     for row in {row.get("cluster", row["source"]): row for row in rows}.values():
         pair = row["source"], row["target"]

@@ -59,11 +59,16 @@ def _with_roles_traded(text: str) -> Iterator[str]:
             yield text[: one.start] + second + between + first + text[other.end :]
 
 
+def written_pairs() -> list[TextPair]:
+    """One bold rewrite of each written source, shuffled. Training takes from the front."""
+    draw = random.Random(0)
+    pairs = [(row[0], draw.choice(row[1:3])) for row in written_rows("rewrites") if row[1:]]
+    return draw.sample(pairs, len(pairs))
+
+
 def written_examples() -> list[LabelledPair]:
     """Sound pairs that share few words, and a fault that is grave but too rare among the candidates."""
-    draw = random.Random(0)
-    pairs: list[TextPair] = [(row[0], draw.choice(row[1:3])) for row in written_rows("rewrites") if row[1:]]
-    draw.shuffle(pairs)
+    pairs = written_pairs()
     traded = (
         (source, wrong) for source, text in pairs for wrong in itertools.islice(_with_roles_traded(text), 1)
     )
