@@ -14,7 +14,7 @@ from benchmarks.generation_data import TextPair
 from dge_jax.dictionary.build.inflection import forms, lemmas
 from paracore.lexicon.wordnet import WordNet
 from paracore.readers import read_pairs
-from paracore.text.ordinary_words import FUNCTION_WORDS
+from paracore.text.wordlists import STOP_WORDS
 from recipes.files import write_lines
 
 Words = list[str]
@@ -43,7 +43,7 @@ class Slips:
     def __call__(self, text: str) -> str:
         body, stop = (text[:-1], text[-1]) if text[-1] in ".?!" else (text, "")
         words = body.replace(", ", " , ").split()
-        if words[0].lower() in FUNCTION_WORDS or lemmas(words[0].lower()):
+        if words[0].lower() in STOP_WORDS or lemmas(words[0].lower()):
             words[0] = words[0] if words[0] == "I" else words[0].lower()
         while True:
             kind = self._draw.choice(self._kinds)
@@ -66,13 +66,13 @@ class Slips:
         return self._replaced(words, place, [word for group in groups for word in group])
 
     def _form(self, words: Words, place: int) -> Words | None:
-        bases = () if words[place] in FUNCTION_WORDS else lemmas(words[place])
+        bases = () if words[place] in STOP_WORDS else lemmas(words[place])
         found = [form for base in bases for group in forms(base, "verb").values() for form in group]
         return self._replaced(words, place, found)
 
     def _sense(self, words: Words, place: int) -> Words | None:
         """A synonym in a rarer sense."""
-        if words[place] in FUNCTION_WORDS:
+        if words[place] in STOP_WORDS:
             return None
         found = []
         for pos in ("noun", "verb", "adj"):
@@ -96,10 +96,10 @@ class Slips:
 
     def _misplacement(self, words: Words, place: int) -> Words | None:
         """A phrase that is cut short, or cut from its head, goes to the front or further on."""
-        if words[place] not in FUNCTION_WORDS or not 1 < place < len(words) - 3:
+        if words[place] not in STOP_WORDS or not 1 < place < len(words) - 3:
             return None
         end = self._draw.randint(place + 2, len(words) - 1)
-        if words[end] in FUNCTION_WORDS or words[end] == "," or "," in words[place:end]:
+        if words[end] in STOP_WORDS or words[end] == "," or "," in words[place:end]:
             return None
         return self._draw.choice(
             [

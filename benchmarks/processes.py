@@ -14,7 +14,7 @@ DGE = [sys.executable, "-m", "dge_jax"]
 PEER_SCRIPTS = Path(__file__).parent / "peers"
 
 
-class Run(NamedTuple):
+class Measurement(NamedTuple):
     seconds: float
     peak_mb: float
     stdout: str
@@ -24,7 +24,7 @@ class Run(NamedTuple):
         return json.loads(self.stdout.splitlines()[-1])
 
 
-def measure(*command: Any) -> Run:
+def measure(*command: Any) -> Measurement:
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as log:
         began = time.perf_counter()
         process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=log)
@@ -34,10 +34,12 @@ def measure(*command: Any) -> Run:
             stream.seek(0)
         if process.returncode:
             raise RuntimeError(f"{command} failed:\n{log.read()}")
-        return Run(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), output.read())
+        return Measurement(
+            seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), output.read()
+        )
 
 
-def measure_job(python: str | Path, script: Path, job: str, work: Any) -> Run:
+def measure_job(python: str | Path, script: Path, job: str, work: Any) -> Measurement:
     """Runs `script JOB WORK.json`."""
     with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
         json.dump(work, file)

@@ -1,37 +1,16 @@
-"""Closed classes of English words, as token keys."""
+"""Word lists that only the identifier's features need, as token keys."""
+
+from paracore.text.wordlists import word_set
 
 
 def listed(text: str) -> list[str]:
     return text.split()
 
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-FUNCTION_WORDS = _words("""
-    a an the this that these those some any each every such another
-    i me my mine myself we us our ours you your yours yourself he him his himself she her hers herself
-    it its itself they them their theirs themselves one someone something anyone anything there here
-    am is are was were be been being do does did doing have has had having 's 're 've 'll 'd 'm
-    can could will would shall should may might must ca wo
-    of in on at to for from by with about as into onto over under up down out off through between among
-    during before after above below against upon within
-    and or but if so than then because while though although also just very too not n't no
-    what which who whom whose when where why how whether
-""")
-NEGATIONS = _words("not no never none nobody nothing nowhere neither without hardly scarcely barely")
 # Words that can stand for a negation in a rewording: "did not come" and "failed to come".
-IMPLIED_NEGATIONS = _words("""
+IMPLIED_NEGATIONS = word_set("""
     fail refuse decline deny lack unable impossible avoid stop prevent forbid prohibit ban reject unlikely
     unavailable unknown unclear except little few rarely seldom nor
-""")
-QUESTION_WORDS = _words("what which who whom whose when where why how")
-CONJUNCTIONS = _words("and or nor vs versus &")
-ARTICLES = _words("a an the")
-PREPOSITIONS = _words("""
-    of in on at to for from by with about as into onto over under through between among during before after
-    above below against upon within than near since until
 """)
 MODALS = {
     word: kind
@@ -53,36 +32,6 @@ PERSONS = {
         "they them their theirs themselves",
     )
     for word in forms.split()
-}
-NUMBER_WORDS = {
-    **{
-        word: str(value)
-        for value, word in enumerate(
-            listed("""
-    zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-    seventeen eighteen nineteen twenty
-""")
-        )
-    },
-    **{
-        word: f"{tens}0"
-        for tens, word in enumerate(["thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"], 3)
-    },
-    **{
-        word: f"{rank}th"
-        for rank, word in enumerate(
-            listed("""
-    first second third fourth fifth sixth seventh eighth ninth tenth
-"""),
-            1,
-        )
-    },
-    "hundred": "100",
-    "thousand": "1000",
-    "million": "1000000",
-    "billion": "1000000000",
-    "trillion": "1000000000000",
-    "dozen": "12",
 }
 SPELLED_OUT = {
     "n't": "not",

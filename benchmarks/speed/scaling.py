@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.processes import DGE, Run, measure
+from benchmarks.processes import DGE, Measurement, measure
 from benchmarks.speed.generation import Row, write_sample
 
 ALLOWED_GROWTH, ALLOWED_START = 12, 3
@@ -79,7 +79,7 @@ def start(repeats: int) -> Row:
     }
 
 
-def _growth(work: str, size: int, small: Run, large: Run) -> Row:
+def _growth(work: str, size: int, small: Measurement, large: Measurement) -> Row:
     growth = large.seconds / small.seconds
     return {
         "work": work,

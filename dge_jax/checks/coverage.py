@@ -9,8 +9,8 @@ from dge_jax.data.examples import Words, find
 from dge_jax.dictionary import Dictionary
 from paracore.metrics.links import snowball_stem
 from paracore.text.form import asks_the_same
-from paracore.text.ordinary_words import FUNCTION_WORDS
 from paracore.text.tokens import words
+from paracore.text.wordlists import STOP_WORDS
 
 # Words commoner than this, in nats, such as "way" and "make", come and go with the phrasing.
 _PLAIN_RARITY = 7.5
@@ -28,7 +28,7 @@ def uncovered(old: Words, new: Words, entries: Iterable[tuple[Words, Words]], fl
     changed = [word for word in (*old, *new) if word[0].isalpha() and snowball_stem(word) not in shared]
     return sum(
         min(_MOST_FOR_A_WORD, max(0.0, fluency.rarity(word) - _PLAIN_RARITY))
-        for word in sorted(set(changed) - vouched - FUNCTION_WORDS)
+        for word in sorted(set(changed) - vouched - STOP_WORDS)
     )
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import tensorflow_datasets as tfds
 
 from dge_jax.data.datasets.prepare import PRESETS, Recipe, prepare
-from dge_jax.data.datasets.splits import Row
+from dge_jax.data.datasets.splits import InputRow
 from paracore.readers import ReadOptions
 from paracore.storage.files import PathLike
 
@@ -52,7 +52,7 @@ class DgePairs(tfds.core.GeneratorBasedBuilder):
         # TFDS refuses an empty split.
         return {name: self._generate_examples(part) for name, part in self.prepared.splits.items() if part}
 
-    def _generate_examples(self, examples: Sequence[Row]) -> Iterator[tuple[int, dict[str, Any]]]:
+    def _generate_examples(self, examples: Sequence[InputRow]) -> Iterator[tuple[int, dict[str, Any]]]:
         for index, (source, references) in enumerate(examples):
             yield index, {"source": source, "references": list(references)}
 

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from paracore.text.tokens import tokenize
+from paracore.text.form import is_question
+from paracore.text.tokens import tokenize, words
 
 _FILE = "usage.json"
 _MIN_COUNT = 2
@@ -16,7 +17,7 @@ _OPENERS = frozenset('.?!:"(')
 
 
 def form_of(text: str) -> str:
-    return "question" if "?" in text else "statement"
+    return "question" if is_question(words(text)) else "statement"
 
 
 @dataclass(frozen=True)

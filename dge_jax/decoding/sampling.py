@@ -11,7 +11,7 @@ from dge_jax.decoding.beam import IMPOSSIBLE, Cache, Guide, Hypotheses, Shape, S
 _TOP_K = 10
 
 
-class _State(NamedTuple):
+class _Draws(NamedTuple):
     position: Array
     last: Int[Array, "batch beam"]
     written: Hypotheses
@@ -37,10 +37,10 @@ def sample(
     rows, lanes = len(limits), shape.beam
     keys = jax.vmap(jax.random.key)(seeds)
 
-    def going_on(state: _State) -> Array:
+    def going_on(state: _Draws) -> Array:
         return ~state.ended & (state.position < limits)[:, None]
 
-    def extend(state: _State) -> _State:
+    def extend(state: _Draws) -> _Draws:
         log_probs, cache = step(state.cache, state.last)
         if guide:
             allowed = guide.preference(state.guide, state.written.tokens, state.position) > IMPOSSIBLE / 2
@@ -61,9 +61,9 @@ def sample(
             jnp.where(ends, normalized(totals, state.position + 1, shape.length_penalty), totals),
         )
         guided = guide.advance(state.guide, tokens) if guide else None
-        return _State(state.position + 1, tokens, written, state.ended | ends, cache, guided)
+        return _Draws(state.position + 1, tokens, written, state.ended | ends, cache, guided)
 
-    first = _State(
+    first = _Draws(
         position=jnp.int32(0),
         last=jnp.full((rows, lanes), shape.bos, jnp.int32),
         written=Hypotheses(jnp.zeros((rows, lanes, shape.max_length), jnp.int32), jnp.zeros((rows, lanes))),

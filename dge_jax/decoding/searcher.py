@@ -25,7 +25,7 @@ from dge_jax.decoding.guide import ConstraintGuide, RuleArrays, Rules, Spelled, 
 from dge_jax.decoding.sampling import sample
 from dge_jax.model.dropout import Dropout
 from dge_jax.model.generator import Generator
-from dge_jax.model.network import Scored
+from dge_jax.model.network import Forced
 from paracore.errors import UserError
 from paracore.pure import Params
 from paracore.settings import check_ranges, setting
@@ -180,7 +180,7 @@ class Searcher:
                 chosen = [examples[number] for number in numbers]
                 yield numbers, to_batch(chosen, self._vocabulary, self._data, rows, (width, width))
 
-    def _forced(self, params: Params, batch: Batch) -> Scored:
+    def _forced(self, params: Params, batch: Batch) -> Forced:
         return self._pure.bind(params)(batch)
 
     def _beams(

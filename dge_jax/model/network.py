@@ -37,7 +37,7 @@ class Progress(NamedTuple):
 SearchState = tuple[Progress, Any]
 
 
-class Scored(NamedTuple):
+class Forced(NamedTuple):
     """Each target token's log-probability, 0 on padding, and the delete and insert weights."""
 
     log_probs: Float[Array, "batch target"]
@@ -75,7 +75,7 @@ class Network(nnx.Module):
         self.heads = DictionaryHeads(data.entries, hidden, embed, attention, rngs) if data.entries else None
         self.pointer = Pointer(hidden, embed, attention, spread, rngs) if data.steering else None
 
-    def __call__(self, batch: Batch, keys: Array | None = None) -> Scored:
+    def __call__(self, batch: Batch, keys: Array | None = None) -> Forced:
         """Teacher forcing. `keys`, one a row, turn dropout on."""
         dropout = Dropout(self.config.dropout, keys)
         return self.force(batch, self.read(batch.inputs, dropout), dropout)
@@ -84,7 +84,7 @@ class Network(nnx.Module):
         """Equation 11, summed over the batch."""
         return -self(batch, keys).log_probs.sum()
 
-    def force(self, batch: Batch, memory: Memory, dropout: Dropout) -> Scored:
+    def force(self, batch: Batch, memory: Memory, dropout: Dropout) -> Forced:
         target = jnp.asarray(batch.target)
         previous = jnp.pad(target[:, :-1], ((0, 0), (1, 0)), constant_values=BOS)
         embedded = self.embed(previous) + memory.tag
@@ -92,7 +92,7 @@ class Network(nnx.Module):
         trail = Trail.along(previous, memory.pointer_keys) if memory.pointer_keys else None
         features, pointed, weights = self._read_out(memory, hidden, embedded, trail, dropout)
         log_probs = target_log_probs(features, *self.output_weights(), pointed, target)
-        return Scored(log_probs * (target != PAD), weights)
+        return Forced(log_probs * (target != PAD), weights)
 
     def read(self, inputs: Inputs, dropout: Dropout) -> Memory:
         source = jnp.asarray(inputs.source)

@@ -9,8 +9,8 @@ from dge_jax.terms.phrases import Key, PhraseSet, phrase_key
 from paracore.errors import UserError
 from paracore.text.literals import Span, blank_out, literal_spans
 from paracore.text.names import is_shouted
-from paracore.text.ordinary_words import FUNCTION_WORDS
 from paracore.text.sentences import sentence_spans
+from paracore.text.wordlists import STOP_WORDS
 
 _WORD = re.compile(r"\w")
 
@@ -67,7 +67,7 @@ class Glossary:
         spellings = self._spellings[key]
         for phrase in (written, written.lower(), *spellings):
             # "US" and "IT" must not catch "us" and "it".
-            is_homograph = len(phrase) > 1 and phrase.isupper() and phrase.lower() in FUNCTION_WORDS
+            is_homograph = len(phrase) > 1 and phrase.isupper() and phrase.lower() in STOP_WORDS
             if phrase in spellings and (phrase == written or not is_homograph):
                 return phrase, spellings[phrase]
         return None

@@ -3,15 +3,17 @@
 import re
 from collections import Counter
 
+from paracore.text.wordlists import NEGATIONS
+
 _AUXILIARY = "(?:is|are|was|were|am|do|does|did|can|ca|could|should|would|will|wo|shall|has|have|'s)"
 _SUBJECT = "(?:i|you|he|she|it|we|they|there|this|that|these|those|the|my|your|our|anyone|someone)"
 _ASKS = re.compile(
     rf"(?:(?:what|why|how|where|when|who|which) {_AUXILIARY}|how (?:many|much|long|often)"
     rf"|(?!do th|have th){_AUXILIARY}(?: n't)? {_SUBJECT})(?!\S)"
 )
+_NEGATIVES = "|".join(sorted(NEGATIONS - {"not", "no"}))
 _NEGATION = re.compile(
-    r"(?<!\S)(?:(?<!\bor )not(?! only\b)|n't|no(?! \. \d)|never|none|nobody|no-one|nothing|nowhere"
-    r"|neither|cannot|without|unable|unless|hardly|barely"
+    rf"(?<!\S)(?:(?<!\bor )not(?! only\b)|no(?! \. \d)|{_NEGATIVES}|no-one|unable|unless"
     r"|(?:do|does|did|is|are|was|were|ca|wo|has|have|could|should|would)nt)(?!\S)"
 )
 # "How can I" and "what is the way to" ask for one thing.
@@ -21,6 +23,11 @@ _SOUGHT = {"how": "what", "which": "what", "whom": "who"} | {
 _CLOSER_OF = {"(": ")", "[": "]", "{": "}", "“": "”", "«": "»"}
 _MAY_DOUBLE = frozenset(["more", "less", "again", "over", "on", "better"])
 _LONGEST_LOOP = 8
+
+
+def is_question(keys: list[str]) -> bool:
+    """It has the mark, or else a question's word order and no stop, unlike "Should it fail, call us."."""
+    return "?" in keys or bool(_ASKS.match(" ".join(keys)) and {".", "!"}.isdisjoint(keys))
 
 
 def same_mood(base: list[str], text: list[str]) -> bool:
@@ -33,7 +40,7 @@ def same_mood(base: list[str], text: list[str]) -> bool:
 
 def asks_the_same(base: list[str], text: list[str]) -> bool:
     """A question of yes or no stays one, and so does one of why, where, when or who."""
-    if "?" not in base:
+    if not is_question(base):
         return True
     one, other = ({_SOUGHT[key] for key in keys if key in _SOUGHT} for keys in (base, text))
     return bool(one) == bool(other) and one - {"what"} == other - {"what"}

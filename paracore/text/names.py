@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable
 
 from paracore.text.literals import Span
-from paracore.text.ordinary_words import FUNCTION_WORDS, is_opener, is_ordinary
+from paracore.text.ordinary_words import is_opener, is_ordinary
 from paracore.text.sentences import sentence_spans
 from paracore.text.tokens import Token, tokenize
+from paracore.text.wordlists import STOP_WORDS
 
 # Names that hold punctuation, which the tokeniser takes apart.
 _PUNCTUATED = re.compile(
@@ -15,6 +16,17 @@ _PUNCTUATED = re.compile(
 )
 _JOINT = re.compile(r"[ \xa0](?:(?:&|de|del|da|van|von|der|bin|al) )?|-")
 _OPENS_CLAUSE = re.compile(r"""(?:[:;.?!|] ["“‘'(]?|\s["“‘'(]|[.?!]|[-–—] )\Z""")
+_INNER_WORD = re.compile(r"(?<=[^\s.!?\"“`])[\s\"“`(]+([^\W\d_][\w-]*)")
+
+
+def inner_words(text: str) -> list[str]:
+    """The words that open no sentence, so that a capital on one says something of the word."""
+    return _INNER_WORD.findall(text)
+
+
+def inner_capitals(text: str) -> list[str]:
+    """Those of them that have a capital, in lower case."""
+    return [word.lower() for word in inner_words(text) if "A" <= word[0] <= "Z"]
 
 
 def is_shouted(text: str) -> bool:
@@ -36,7 +48,7 @@ def _in_sentence(sentence: str, is_common: Callable[[str], bool]) -> list[Token]
         for i in capitals
         if i == 0 or _OPENS_CLAUSE.search(sentence, max(0, tokens[i].start - 3), tokens[i].start)
     }
-    certain = {tokens[i].key for i in capitals if i not in first} - FUNCTION_WORDS
+    certain = {tokens[i].key for i in capitals if i not in first} - STOP_WORDS
     capital_starts = {tokens[i].start for i in capitals}
     names: list[Token] = []
     for i in capitals:
@@ -47,7 +59,7 @@ def _in_sentence(sentence: str, is_common: Callable[[str], bool]) -> list[Token]
         elif i in first:
             is_name = key in certain or not is_common(key) or (leads_name and not is_opener(key))
         else:
-            is_name = key not in FUNCTION_WORDS or len(key) == 1 or leads_name
+            is_name = key not in STOP_WORDS or len(key) == 1 or leads_name
             is_name = is_name or bool(names and names[-1].end + 1 == start)
         if is_name:
             names.append(tokens[i])

@@ -3,7 +3,7 @@
 import re
 
 from paracore.text.literals import blank_out, literal_spans, ornament_spans
-from paracore.text.ordinary_words import FUNCTION_WORDS
+from paracore.text.wordlists import STOP_WORDS
 
 _BREAK = re.compile(r"""(?<![.!?…])(?P<stop>[.!?…]++)["'”’)\]*_]*+(?=\s)|(?<=[。！？])|\n[^\S\n]*+\n""")
 _LAST_WORD = re.compile(r"[\w.]*\Z")
@@ -32,7 +32,7 @@ def _ends_sentence(text: str, start: int, mark: re.Match[str]) -> bool:
         return False
     if _SOMETIMES_LAST.fullmatch(before):
         is_initial = len(after) == 1 and following[2]
-        return after.istitle() and after.lower() in FUNCTION_WORDS and not is_initial
+        return after.istitle() and after.lower() in STOP_WORDS and not is_initial
     is_list_number = before.isdigit() and mark.start() - start <= 3 and len(before) <= 2
     return not is_list_number and not after.islower()
 

@@ -46,7 +46,7 @@ def train(task: Task, config: LoopConfig, workdir: Path) -> dict[str, float]:
     state, best = _resume(initial_state(config, task.params), workdir)
     steps = range(int(state.step), config.steps)
     update, state = make_update(config, task.loss, task.frozen), parallel.replicate(state)
-    with task.batches(steps) as batches, contextlib.closing(_Progress(steps, workdir)) as progress:
+    with task.batches(steps) as batches, contextlib.closing(_Standing(steps, workdir)) as progress:
         for step, batch in enumerate(batches, steps.start + 1):
             state, totals = update(state, batch)
             evaluates = step % config.eval_every == 0 or step == config.steps
@@ -92,7 +92,7 @@ def _diverged(step: int) -> UserError:
     )
 
 
-class _Progress:
+class _Standing:
     """The progress bar and curves. Losses are read in bulk, so that the device never waits for them."""
 
     def __init__(self, steps: range, workdir: Path) -> None:

@@ -18,7 +18,7 @@ from paracore.errors import UserError
 from paracore.readers import ReadOptions, Sentence, read_sentences
 from pid.cli.common import define_model_flags, load_identifier, print_record, print_row
 from pid.limits import is_too_long
-from pid.mining.pairs import NEIGHBOURS, Match
+from pid.mining.pairs import NEIGHBOURS, MinedPair
 
 _LOG = logging.getLogger(__name__)
 
@@ -71,7 +71,7 @@ def _read(path: str, options: ReadOptions) -> list[Sentence]:
     return usable
 
 
-def _print_pair(match: Match, a: Sentence, b: Sentence, form: str) -> None:
+def _print_pair(match: MinedPair, a: Sentence, b: Sentence, form: str) -> None:
     if form == "text":
         print_row(f"{match.probability:.3f}", a.line, b.line, a.text, b.text)
         return

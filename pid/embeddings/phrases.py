@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from pid.wordlists import FUNCTION_WORDS
+from paracore.text.wordlists import FUNCTION_WORDS
 
 Bigram = tuple[str, str]
 MAX_DISTANCE = 5

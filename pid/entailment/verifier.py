@@ -13,8 +13,8 @@ from paracore.metrics.links import snowball_stem
 from paracore.pretrained.hub import Trunk
 from paracore.pure import Params, load_params
 from paracore.storage.artifacts import Artifact
-from paracore.text.ordinary_words import FUNCTION_WORDS
 from paracore.text.tokens import words
+from paracore.text.wordlists import STOP_WORDS
 from pid.classifiers import sigmoid
 from pid.entailment.encoder import CrossEncoder
 from pid.explanation import Contribution
@@ -25,9 +25,7 @@ SIGNALS = ("weaker_direction", "stronger_direction", "content_gap", "echoes", "l
 
 
 def _stems(text: str) -> Counter[str]:
-    return Counter(
-        snowball_stem(key) for key in words(text) if key[0].isalnum() and key not in FUNCTION_WORDS
-    )
+    return Counter(snowball_stem(key) for key in words(text) if key[0].isalnum() and key not in STOP_WORDS)
 
 
 def _counted(a: str, b: str) -> tuple[float, float, float]:

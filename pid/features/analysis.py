@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from paracore.text.names import inner_capitals
 from paracore.text.tokens import words
+from paracore.text.wordlists import FUNCTION_WORDS, NEGATIONS, NUMBER_WORDS
 from pid.embeddings.vectors import Embeddings
 from pid.features.relations import Relations
-from pid.wordlists import FUNCTION_WORDS, NEGATIONS, NUMBER_WORDS, SPELLED_OUT
+from pid.wordlists import SPELLED_OUT
 
 _PUNCTUATION = frozenset(".,;:!?\"'`()[]{}-–—…/\\*_|«»")
 _PAUSES = frozenset(",;:(")
-_CAPITALISED = re.compile(r"(?<=[^\s.!?\"“`])[\s\"“`(]+([A-Z]\w*)")
 _THOUSANDS = re.compile(r",(?=\d{3}\b)|\.0+$|:00$")
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd)$")
 _NUMBER_AND_UNIT = re.compile(r"(?<=\d)(?=(?!th$)[a-z]+$)")
@@ -68,7 +69,7 @@ class Analyser:
                 found[-1:] = [new[0]._replace(text=f"-{new[0].text}", lemma=f"-{new[0].lemma}"), *new[1:]]
             else:
                 found += new
-        capitalised = {word.lower() for word in _CAPITALISED.findall(text)}
+        capitalised = {word.partition("-")[0] for word in inner_capitals(text)}
         names = [word.lemma for word in found if word.name or (word.content and word.text in capitalised)]
         rows = np.array([word.row for word in found], np.intp)
         vectors = self.embeddings.directions(rows)

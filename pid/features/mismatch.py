@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 
+from paracore.text.wordlists import NEGATIONS, QUESTION_WORDS
 from pid.features.alignment import Alignment
 from pid.features.analysis import Analysis
 from pid.features.relations import Relations
-from pid.wordlists import IMPLIED_NEGATIONS, MODALS, NEGATIONS, PERSONS, QUESTION_WORDS
+from pid.wordlists import IMPLIED_NEGATIONS, MODALS, PERSONS
 
 _NEGATIVE_PREFIXES = ("un", "in", "im", "il", "ir", "dis", "non")
 _SHORTEST_NEGATED = 4

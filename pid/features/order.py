@@ -3,9 +3,10 @@
 import bisect
 import itertools
 
+from paracore.text.wordlists import ARTICLES, CONJUNCTIONS, FUNCTION_WORDS, PREPOSITIONS
 from pid.features.alignment import Alignment
 from pid.features.analysis import Analysis
-from pid.wordlists import ARTICLES, CONJUNCTIONS, FUNCTION_WORDS, PERSONS, PREPOSITIONS
+from pid.wordlists import PERSONS
 
 Link = tuple[int, int]
 # Exchanges are sought among words this many aligned content words apart, which keeps long texts cheap.

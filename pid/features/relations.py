@@ -9,13 +9,14 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from paracore.lexicon.wordnet import PARTS_OF_SPEECH, WordNet
+from paracore.text.names import inner_words
+from paracore.text.wordlists import FUNCTION_WORDS
 from pid.embeddings.phrases import JOINER
-from pid.wordlists import AUXILIARY_LEMMAS, FUNCTION_WORDS, OPPOSITES
+from pid.wordlists import AUXILIARY_LEMMAS, OPPOSITES
 
 _FILE = "relations.json.gz"
 # A sense is common if it has this share of a word's uses in WordNet's tagged texts.
 _COMMON_SHARE = 0.12
-_INNER_WORD = re.compile(r"(?<=[a-z,] )[^\W\d_]+")
 _NAME_SHARE = 0.8
 
 
@@ -126,7 +127,7 @@ def _table(
 
 def _names(text: Iterable[str], vocabulary: Iterable[str], wordnet: WordNet) -> list[str]:
     """Capitals inside a sentence decide; for a word that the text lacks, WordNet does."""
-    spellings = Counter(word for sentence in text for word in _INNER_WORD.findall(sentence))
+    spellings = Counter(word for sentence in text for word in inner_words(sentence))
     names = []
     for word in vocabulary:
         capitals, plain = spellings[word.capitalize()] + spellings[word.upper()], spellings[word]

@@ -24,7 +24,7 @@ _STEM_LETTERS = 5
 _BATCH = 4096
 
 
-class Match(NamedTuple):
+class MinedPair(NamedTuple):
     """`a` indexes the sentences. `b` indexes `against` if that was given, and else the sentences too."""
 
     a: int
@@ -39,7 +39,7 @@ class Mined:
     In a group, sentence i of `against` is numbered len(sentences) + i.
     """
 
-    pairs: tuple[Match, ...]
+    pairs: tuple[MinedPair, ...]
     groups: tuple[tuple[int, ...], ...]
 
 
@@ -64,12 +64,12 @@ def mine(
     matches = []
     for at in np.flatnonzero(probabilities >= threshold).tolist():
         (a, b), probability = firsts[at], float(probabilities[at])
-        matches.append(Match(a, b, probability))
+        matches.append(MinedPair(a, b, probability))
         if against is not None:  # Each copy is tied to the other side's first, not to all of its copies.
-            matches += [Match(copy, b, probability) for copy in rows[found[at, 0]][1:]]
-            matches += [Match(a, copy, probability) for copy in columns[found[at, 1]][1:]]
+            matches += [MinedPair(copy, b, probability) for copy in rows[found[at, 0]][1:]]
+            matches += [MinedPair(a, copy, probability) for copy in columns[found[at, 1]][1:]]
     if against is None:
-        matches += [Match(first, copy, 1.0) for first, *copies in rows for copy in copies]
+        matches += [MinedPair(first, copy, 1.0) for first, *copies in rows for copy in copies]
     matches.sort(key=lambda match: (-match.probability, match.a, match.b))
     return Mined(tuple(matches), _groups(matches, 0 if against is None else len(sentences)))
 
@@ -127,7 +127,7 @@ def _scored(places: list[tuple[int, int]], first: list[str], second: list[str], 
     return probabilities
 
 
-def _groups(matches: list[Match], offset: int) -> tuple[tuple[int, ...], ...]:
+def _groups(matches: list[MinedPair], offset: int) -> tuple[tuple[int, ...], ...]:
     from scipy.cluster.hierarchy import DisjointSet
 
     sets = DisjointSet(at for match in matches for at in (match.a, match.b + offset))

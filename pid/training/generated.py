@@ -6,13 +6,16 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from paracore.text.form import is_question
+from paracore.text.names import inner_capitals
 from paracore.text.tokens import Token, tokenize
+from paracore.text.wordlists import ARTICLES, FUNCTION_WORDS, NEGATIONS, NUMBER_WORDS, PREPOSITIONS
 from pid.embeddings.neighbours import nearest
 from pid.embeddings.phrases import JOINER
 from pid.embeddings.vectors import Embeddings
 from pid.features.relations import Relations
 from pid.training import rewordings
-from pid.wordlists import ARTICLES, FUNCTION_WORDS, NEGATIONS, NUMBER_WORDS, PREPOSITIONS, listed
+from pid.wordlists import listed
 
 Edit = Callable[[str, list[Token]], str | None]
 _AUXILIARIES = frozenset(
@@ -133,7 +136,7 @@ class Perturber:
         )
 
     def _negation(self, text: str, tokens: list[Token]) -> str | None:
-        if any(token.key in NEGATIONS or token.key == "n't" for token in tokens):
+        if any(token.key in NEGATIONS for token in tokens):
             return re.sub(r" not\b| never\b| ?n['’]t\b", "", text, count=1)
         choices = []
         for token in tokens:
@@ -169,7 +172,7 @@ class Perturber:
         return text[:a] + text[c:d] + text[b:c] + text[a:b] + text[d:]
 
     def _pronoun(self, text: str, tokens: list[Token]) -> str | None:
-        if "?" in text:  # "How do I" and "how do you" ask the same.
+        if is_question([token.key for token in tokens]):  # "How do I" and "how do you" ask the same.
             return None
         return self._replace_one(
             text, [(t, [_PRONOUN_SWAPS[t.key]]) for t in tokens if t.key in _PRONOUN_SWAPS]
@@ -213,7 +216,7 @@ class Perturber:
 
     def _is_name(self, text: str, token: Token) -> bool:
         capital = text[token.start].isupper() and token.key not in FUNCTION_WORDS
-        return capital and (token.start > 1 or token.key in self.relations.names)
+        return capital and (token.key in self.relations.names or token.key in inner_capitals(text))
 
 
 def generate(

@@ -13,9 +13,9 @@ from pathlib import Path
 
 from paracore.lexicon.wordnet import PARTS_OF_SPEECH, WordNet
 from paracore.readers import read_entries
+from paracore.text.wordlists import ARTICLES, CONJUNCTIONS, FUNCTION_WORDS, NEGATIONS, NUMBER_WORDS
 from pid.embeddings.vectors import Embeddings
 from pid.training.recipe import read_dictionary
-from pid.wordlists import ARTICLES, CONJUNCTIONS, FUNCTION_WORDS, NEGATIONS, NUMBER_WORDS
 from recipes.files import data_folder
 
 # Hypernyms, similar adjectives, "see also" and verb groups. Sisters, such as "cat" and "dog", stay apart.

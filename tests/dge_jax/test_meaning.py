@@ -19,6 +19,8 @@ SOURCE = "How can you increase your tolerance for pain?"
         ("Can India go cashless?", "How can India go cashless?", False),
         ("Why do cats purr?", "How do cats purr?", False),
         ("Where do I pay?", "When do I pay?", False),
+        ("why do cats purr", "how do cats purr", False),
+        ("Should it fail, say why.", "If it fails, give the reason.", True),
         ("Call when you land.", "Call once you land.", True),
     ],
 )

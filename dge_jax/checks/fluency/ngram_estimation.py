@@ -15,7 +15,7 @@ _ID_BITS = 21
 _ID_MASK = (1 << _ID_BITS) - 1
 
 
-class Weights(NamedTuple):
+class NgramWeights(NamedTuple):
     """One row of word ids for each n-gram, and its weight."""
 
     ngrams: np.ndarray
@@ -60,17 +60,19 @@ def _unpack(codes: np.ndarray, length: int) -> np.ndarray:
     return np.stack([codes >> _ID_BITS * place & _ID_MASK for place in reversed(range(length))], axis=1)
 
 
-def _prune(orders: list[_Order], threshold: float) -> tuple[list[Weights], list[Weights]]:
+def _prune(orders: list[_Order], threshold: float) -> tuple[list[NgramWeights], list[NgramWeights]]:
     owns, rests = [], []
     for length, order in enumerate(orders, 2):
         kept = order.gain > threshold
         contexts, taken, _ = _group_sums(order.codes[kept] >> _ID_BITS, order.own[kept])
-        owns.append(Weights(_unpack(order.codes[kept], length), order.own[kept]))
-        rests.append(Weights(_unpack(contexts, length - 1), 1 - taken))
+        owns.append(NgramWeights(_unpack(order.codes[kept], length), order.own[kept]))
+        rests.append(NgramWeights(_unpack(contexts, length - 1), 1 - taken))
     return owns, rests
 
 
-def estimate(ids: np.ndarray, unigrams: np.ndarray, max_entries: int) -> tuple[list[Weights], list[Weights]]:
+def estimate(
+    ids: np.ndarray, unigrams: np.ndarray, max_entries: int
+) -> tuple[list[NgramWeights], list[NgramWeights]]:
     """The own weights of bigrams and trigrams, and the rest weights of their contexts: `max_entries` in all.
 
     `ids` is the whole text, with BOUNDARY around each sentence; `unigrams` is the probability of each id.

@@ -8,7 +8,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from dge_jax.data.datasets.splits import Row, Splits, Unit, cluster_split, id_split, overlap, random_split
+from dge_jax.data.datasets.splits import (
+    InputRow,
+    Splits,
+    Unit,
+    cluster_split,
+    id_split,
+    overlap,
+    random_split,
+)
 from paracore.errors import UserError
 from paracore.readers import Pair, ReadOptions, read_lines, read_pairs
 from paracore.storage.artifacts import write_artifact
@@ -88,7 +96,9 @@ def prepare(
         splits = random_split(units, next(sizes), next(sizes), recipe.seed)
     else:
         splits, dropped["held_out_but_seen"] = cluster_split(units, recipe.folds, recipe.seed)
-    splits["train"] = [Row(source, (one,)) for source, references in splits["train"] for one in references]
+    splits["train"] = [
+        InputRow(source, (one,)) for source, references in splits["train"] for one in references
+    ]
     report = {
         "recipe": asdict(recipe) | ({"split": "ids"} if id_files else {}),
         "records": records,
@@ -102,7 +112,7 @@ def prepare(
 
 def _examples(
     pair: Pair, recipe: Recipe, generator: random.Random, dropped: Counter[str], changed: Counter[str]
-) -> tuple[Row, ...]:
+) -> tuple[InputRow, ...]:
     if pair.label is False:
         dropped["not_a_paraphrase"] += 1
         return ()
@@ -121,8 +131,8 @@ def _examples(
         changed["sentences_cut"] += sum(len(words) > recipe.cut_words for words in sentences)
     texts = [" ".join(words[: recipe.cut_words or None]) for words in sentences]
     if recipe.captions:
-        return tuple(Row(a, (b,)) for a, b in zip(texts[::2], texts[1::2], strict=True))
-    return (Row(texts[0], tuple(texts[1:])),)
+        return tuple(InputRow(a, (b,)) for a, b in zip(texts[::2], texts[1::2], strict=True))
+    return (InputRow(texts[0], tuple(texts[1:])),)
 
 
 def _field(pair: Pair, *names: str) -> str | None:

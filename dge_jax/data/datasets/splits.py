@@ -12,7 +12,7 @@ MAX_REFERENCES = 4
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
-class Row(NamedTuple):
+class InputRow(NamedTuple):
     source: str
     references: tuple[str, ...]
 
@@ -24,12 +24,12 @@ class Row(NamedTuple):
 class Unit(NamedTuple):
     """What one input record gave. It stays in one split. `qids` are Quora's question numbers."""
 
-    examples: tuple[Row, ...]
+    examples: tuple[InputRow, ...]
     id: str | None = None
     qids: tuple[int, ...] = ()
 
 
-Splits = dict[str, list[Row]]
+Splits = dict[str, list[InputRow]]
 
 
 def sentence_key(sentence: str) -> str:
@@ -37,11 +37,11 @@ def sentence_key(sentence: str) -> str:
     return _NOT_ALPHANUMERIC.sub("", sentence.lower())
 
 
-def _examples(units: Iterable[Unit]) -> list[Row]:
+def _examples(units: Iterable[Unit]) -> list[InputRow]:
     return [example for unit in units for example in unit.examples]
 
 
-def _keys(examples: Iterable[Row]) -> set[str]:
+def _keys(examples: Iterable[InputRow]) -> set[str]:
     return set(map(sentence_key, {sentence for example in examples for sentence in example.sentences}))
 
 
@@ -84,7 +84,7 @@ def cluster_split(units: Sequence[Unit], folds: int, seed: int) -> tuple[Splits,
     for cluster, (source, *others) in members.items():
         if cluster % folds > 1:
             continue
-        example = Row(source, tuple(others[:MAX_REFERENCES]))
+        example = InputRow(source, tuple(others[:MAX_REFERENCES]))
         # Quora gives one question several numbers; and a cluster may be one sentence twice.
         if not others or not seen.isdisjoint(_keys([example])):
             leaking += 1

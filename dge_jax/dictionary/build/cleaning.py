@@ -7,14 +7,16 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from dge_jax.dictionary.build.inflection import lemmas
-from dge_jax.dictionary.build.word_classes import ARTICLES, FUNCTION_WORDS, NEGATIONS, NUMBERS, PRONOUNS
 from dge_jax.dictionary.dictionary import key_of
 from dge_jax.dictionary.scale import TOP_SCORE
 from paracore.lexicon.phrase_table import PhraseTable
 from paracore.readers import Entry
+from paracore.text.form import count_negations
+from paracore.text.wordlists import ARTICLES, GRAMMATICAL_WORDS, NUMBER_WORDS, PRONOUNS, word_set
 
 _LOG = logging.getLogger(__name__)
 _PLAIN_WORDS = re.compile(r"[a-z]+(?:[ '-]{1,2}[a-z]+)*")
+_NUMBERS = word_set("hundreds thousands millions billions dozens half twice").union(NUMBER_WORDS)
 _OPPOSING_PREFIXES = ("un", "non", "dis", "in", "im", "il", "ir", "anti", "mis")
 
 
@@ -24,11 +26,11 @@ def fault(phrase: str, paraphrase: str) -> str | None:
         return "digits or punctuation"
     old, new = phrase.split(" "), paraphrase.split(" ")
     changed = set(old) ^ set(new)
-    if changed & NUMBERS:
+    if changed & _NUMBERS:
         return "changed number"
     if changed & PRONOUNS:
         return "changed person"
-    if NEGATIONS.isdisjoint(old) != NEGATIONS.isdisjoint(new) or _opposed(changed):
+    if bool(count_negations(old)) != bool(count_negations(new)) or "nor" in changed or _opposed(changed):
         return "changed negation"
     if _letters(phrase) == _letters(paraphrase) or _same_lemmas(_content(old), _content(new)):
         return "mere inflection"
@@ -68,7 +70,7 @@ def _letters(phrase: str) -> str:
 
 
 def _content(words: list[str]) -> list[str]:
-    return [word for word in words if word not in FUNCTION_WORDS] or words
+    return [word for word in words if word not in GRAMMATICAL_WORDS] or words
 
 
 def _same_lemmas(old: list[str], new: list[str]) -> bool:

@@ -1,16 +1,15 @@
 """How phrases are used in running text: how often, whether as names, and between which words."""
 
 import array
-import re
 from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
 from tqdm import tqdm
 
+from paracore.text.names import inner_capitals
 from paracore.text.tokens import words as token_keys
 
-_CAPITAL_WITHIN_SENTENCE = re.compile(r"(?<=[a-z,] )[A-Z][\w-]+")
 # Neighbours are told apart if they are among this many commonest words, and otherwise by their ending.
 _COMMON_NEIGHBOURS = 120
 _ENDINGS = ("ed", "ing", "ly", "s", "")
@@ -29,7 +28,7 @@ class CorpusCounts:
         for text in tqdm(texts, "reading text", unit=" lines", disable=None):
             tokens.extend([numbers.setdefault(word, len(numbers)) for word in token_keys(text)])
             tokens.append(_BOUNDARY)
-            capitals.update(map(str.lower, _CAPITAL_WITHIN_SENTENCE.findall(text)))
+            capitals.update(inner_capitals(text))
         self._numbers, self._capitals = numbers, capitals
         self._tokens = np.asarray(tokens)
         self._counts = np.bincount(self._tokens)

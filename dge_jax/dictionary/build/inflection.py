@@ -5,9 +5,9 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator
 
-from dge_jax.dictionary.build.word_classes import AUXILIARIES, FUNCTION_WORDS, PARTICLES
 from paracore.readers import Entry
 from paracore.text.tokens import words as token_keys
+from paracore.text.wordlists import AUXILIARIES, GRAMMATICAL_WORDS, PARTICLES
 
 # The Penn Treebank tags of each part of speech, the lemma's first.
 _TAGS = {
@@ -89,7 +89,7 @@ def _word_forms(word: str) -> dict[str, tuple[str, ...]]:
 
 def _regular_forms(word: str) -> dict[str, tuple[str, ...]]:
     """The forms of a word too new or rare for the lexicon, unless it looks inflected already."""
-    if word in FUNCTION_WORDS or not re.fullmatch(r"[a-z-]{3,}(?<!ed)(?<!ing)(?<![^s]s)", word):
+    if word in GRAMMATICAL_WORDS or not re.fullmatch(r"[a-z-]{3,}(?<!ed)(?<!ing)(?<![^s]s)", word):
         return {}
     stem = re.sub(r"(?<=[^aeiou])y$", "ie", word)
     with_s = stem + ("es" if re.search(r"(?:[sxz]|[cs]h)$", word) else "s")
@@ -109,7 +109,7 @@ def _can_be(phrase: str, pos: str) -> bool | None:
     """None if the lexicon lacks the phrase's head."""
     words = phrase.split(" ")
     head = words[_head(words, pos)]
-    if pos != "verb" and (head in FUNCTION_WORDS or words[-1] in PARTICLES or words[0] in FUNCTION_WORDS):
+    if pos != "verb" and ({head, words[0]} & GRAMMATICAL_WORDS or words[-1] in PARTICLES):
         return False
     if not lemmas(head):
         return None if _regular_forms(head) else False

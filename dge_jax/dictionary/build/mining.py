@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from tqdm import tqdm
 
 from dge_jax.dictionary.build.cleaning import fault
-from dge_jax.dictionary.build.word_classes import FUNCTION_WORDS
 from dge_jax.dictionary.dictionary import key_of
 from dge_jax.dictionary.scale import score_of
 from paracore.readers import Entry
+from paracore.text.wordlists import GRAMMATICAL_WORDS
 
 _MAX_PHRASE_WORDS = 4
 # Aligning takes quadratic time, and long texts share too little order to show a swap.
@@ -54,7 +54,7 @@ def swaps(a: Sequence[str], b: Sequence[str]) -> Iterator[tuple[str, str]]:
         if kind != "replace":
             continue
         old, new = a[a_start:a_end], b[b_start:b_end]
-        if FUNCTION_WORDS.issuperset(old) or FUNCTION_WORDS.issuperset(new):
+        if GRAMMATICAL_WORDS.issuperset(old) or GRAMMATICAL_WORDS.issuperset(new):
             # "can" -> "do" holds only in its setting: "how can i" -> "how do i".
             old, new = a[max(a_start - 1, 0) : a_end + 1], b[max(b_start - 1, 0) : b_end + 1]
         if max(len(old), len(new)) <= _MAX_PHRASE_WORDS:
