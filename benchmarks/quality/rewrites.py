@@ -4,8 +4,8 @@
     dge decode --change=heavy --n=3 --input=FOLDER/written.jsonl --output=heavy.jsonl
     python -m benchmarks.quality.rewrites score heavy.jsonl ... [--sheet unlabelled.tsv]
 
-Labels stand in sentences/labels.tsv under a hash of the pair, so that no news sentence is stored. Results that
-have none yet go to the sheet, shuffled and with no system named. An abstention counts as a copy.
+Labels stand in sentences/labels.tsv under a hash of the pair, so that no news sentence is stored. Results
+with none yet go to the sheet, shuffled and with no system named. An abstention counts as a copy.
 """
 
 import argparse
@@ -77,7 +77,7 @@ def main() -> None:
     given = parser.parse_args()
     if given.job == "sources":
         return write_sources(given.paths[0])
-    labels = {key: label for key, label in read_rows(SENTENCES / "labels.tsv")}
+    labels = {row[0]: row[1] for row in read_rows(SENTENCES / "labels.tsv")}
     systems = {path.stem: read_records(path) for path in given.paths}
     for name, records in systems.items():
         print(json.dumps({"system": name, **scores(records, labels)}))

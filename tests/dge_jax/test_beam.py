@@ -1,5 +1,6 @@
 """Beam search and its constraints against exhaustive search over toy models."""
 
+import collections
 import itertools
 
 import jax
@@ -12,6 +13,7 @@ from scipy.special import log_softmax
 from dge_jax.data.vocabulary import BOS, EOS
 from dge_jax.decoding.beam import IMPOSSIBLE, Shape, beam_search
 from dge_jax.decoding.guide import ConstraintGuide, Rules, Spelled, rule_arrays
+from dge_jax.decoding.sampling import sample
 
 VOCABULARY = toy.letters_vocabulary()
 LETTERS = VOCABULARY.encode("abc")
@@ -64,6 +66,23 @@ def test_a_beam_that_holds_every_prefix_finds_the_exhaustive_n_best(penalty):
     models, limits = trigram_models(12, LETTERS, seed=0), [2, 4, 5] * 4
     for model, limit, found in zip(models, limits, search(models, limits, 128, 4, penalty), strict=True):
         assert_same(found, exhaustive(model, LETTERS, limit, penalty)[:4])
+
+
+def test_samples_come_as_often_as_the_model_says_and_carry_its_score():
+    model, lanes = jnp.asarray(trigram_models(1, LETTERS, seed=2)[0]), 4000
+
+    def step(cache, last):
+        return model[cache[0], last], (last, None)
+
+    cache, shape = (jnp.full((1, lanes), BOS), None), Shape(lanes, lanes, 4, 0.0, BOS, EOS)
+    tokens, scores = sample(step, cache, jnp.array([3]), shape, None, None, jnp.array([7], "uint32"), 1.0)
+    rows = zip(tokens[0].tolist(), scores[0].tolist(), strict=True)
+    drawn = [(tuple(row[: row.index(EOS)]), score) for row, score in rows if score > IMPOSSIBLE / 2]
+    expected = dict(exhaustive(np.asarray(model), LETTERS, 3, 0.0))
+    counts = collections.Counter(output for output, _ in drawn)
+    assert all(score == pytest.approx(expected[output], abs=1e-4) for output, score in drawn)
+    for output, score in expected.items():
+        assert counts[output] / lanes == pytest.approx(np.exp(score), abs=0.025)
 
 
 def test_a_beam_of_one_is_greedy():

@@ -22,6 +22,7 @@ from dge_jax.data.vocabulary import BOS, EOS, UNK
 from dge_jax.decoding.searcher import Searcher, SearchOptions
 from dge_jax.model.config import ModelConfig
 from dge_jax.model.generator import Generator, load_generator
+from paracore.pretrained.precision import frozen_product
 
 SOURCE, TARGET = "How do I fix a car before the long winter?", "How can I repair a vehicle in Paris?"
 
@@ -70,6 +71,22 @@ def test_words_come_back_as_they_went_in(tmp_path):
     words = ["how", "do", "i", "wash", "<slot3>", "in", "paris", "?"]
     assert vocabulary.decode(vocabulary.encode(words)) == words
     assert vocabulary.encode(["{", "東京"]) == [UNK, UNK]
+
+
+def test_a_cased_model_reads_capitals_and_the_text_behind_a_slot(tmp_path):
+    tiny_t5.write(tmp_path / "t5")
+    generator = untrained(tmp_path / "t5", entries=2, steering=True, cased=True, glosses=True)
+    first, second = (generator.preprocessor.example(f"How do I fix `{code}`?", "Paris") for code in ("car", "bike"))
+    assert first.source == second.source and first.source[:3] == ("How", "do", "I")
+    one, other = Searcher(generator, SearchOptions(batch_size=1)).read([first, second])
+    assert one.score != other.score
+
+
+def test_a_product_in_bfloat16_has_the_gradient_of_the_plain_one():
+    rows, kernel = np.random.default_rng(0).normal(size=(2, 6, 5)).astype("f")
+    expected = jax.grad(lambda rows: ((rows @ kernel.T) ** 2).sum())(rows)
+    found = jax.grad(lambda rows: (frozen_product(rows, jax.numpy.bfloat16(kernel)) ** 2).sum())(rows)
+    np.testing.assert_allclose(found, expected, atol=0.02 * np.abs(expected).max())
 
 
 @pytest.fixture(scope="module")
