@@ -56,7 +56,7 @@ class Options:
         if not isinstance(seed, numbers.Integral):
             raise UserError(f"seed must be a whole number, not {seed!r}")
         if isinstance(glossary, str | os.PathLike):
-            glossary = read_entries(glossary, options, max_words=None)
+            glossary = read_entries(glossary, options, max_words=None, scores=False)
         constraints = Constraints(keep, avoid, glossary)
         if raw and (change == "none" or constraints.keep or constraints.avoid or any(constraints.glossary)):
             raise UserError(

@@ -23,6 +23,7 @@ ADVANCED = {
     "separator",
     "header",
     "quoting",
+    "sheet",
 }
 _DEFAULT_N = 3
 _log = logging.getLogger(__name__)

@@ -25,6 +25,7 @@ def define_reader_flags(flags: absl_flags.FlagValues, *, tables: bool = True) ->
         "header", None, "The table has a header; --no-header: it has none.", flag_values=flags
     )
     absl_flags.DEFINE_enum("quoting", None, QUOTINGS, "none: quotes are ordinary text.", flag_values=flags)
+    absl_flags.DEFINE_string("sheet", None, "The sheet to read, if an xlsx has several.", flag_values=flags)
 
 
 def read_options(flags: absl_flags.FlagValues) -> ReadOptions:
@@ -36,4 +37,5 @@ def read_options(flags: absl_flags.FlagValues) -> ReadOptions:
         header=flags.header,
         quoting=flags.quoting,
         columns=tuple(flags.columns),
+        sheet=flags.sheet,
     )

@@ -2,20 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from paracore.errors import UserError
 from paracore.readers.options import NONE
 
-_LABELS = {
-    **dict.fromkeys(("1", "yes", "y", "true", "t", "paraphrase", "duplicate"), True),
-    **dict.fromkeys(("0", "no", "n", "false", "f"), False),
-}
+_TRUE = "1 yes y true t paraphrase duplicate equivalent entailment"
+_FALSE = "0 no n false f different_meaning not_duplicate not_equivalent not_entailment neutral contradiction"
+_LABELS = dict.fromkeys(_TRUE.split(), True) | dict.fromkeys(_FALSE.split(), False)
 MISSING = ("", "-", "na", "n/a", "nan", "null", "none")
-_LONGEST_NAME = 80
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
-_NUMBERED_REFERENCE = re.compile(r"(ref|reference|target|paraphrase)\d+")
+_PROSE = re.compile(r"(\S+ ){3}|\S+ .*[.?!]$")
+Content = dict[str, list[str]]
 
 
 class Columns(NamedTuple):
@@ -25,76 +23,51 @@ class Columns(NamedTuple):
     second: tuple[str, ...] = ()
     extra: str | None = None
 
-    def rest(self, values: dict[str, Any]) -> dict[str, Any]:
+    def rest(self, values: dict) -> dict:
         used = (self.first, self.extra, *self.second)
         return {name: value for name, value in values.items() if name not in used}
 
 
-@dataclass(frozen=True)
-class Schema:
-    """The columns that one kind of file has.
-
-    `families` lists the names of the text columns as (first, second), best first. `second`
-    is empty in a file of sentences.
-    """
+class Schema(NamedTuple):
+    """One kind of file. `families` holds the names of its text columns as (first, second), best first."""
 
     what: str
     usage: str
+    width: int
     families: tuple[tuple[str, str], ...]
     extra: str = ""
-
-    @property
-    def width(self) -> int:
-        return 2 if self.families[0][1] else 1
+    needs_extra: bool = True
 
 
-_NUMBERED = tuple(
-    (f"{stem}{one}", f"{stem}{two}")
-    for stem in ("sentence", "question", "text", "string", "sent", "s", "q", "")
-    for one, two in ("12", "ab")
-    if stem or one == "a"
-)
-_SOURCES = "source src text sentence input original question"
+def _with_nouns(names: str) -> str:
+    nouns = ("", "term", "terms", "word", "words", "phrase", "wording", "spelling", "this")
+    return " ".join(name + noun for name in names.split() for noun in nouns)
+
+
+_STEMS = ("sentence", "question", "text", "string", "sent", "s", "q")
+_NUMBERED = (*((s + a, s + b) for s in _STEMS for a, b in ("12", "ab")), ("a", "b"), ("1string", "2string"))
 _TARGETS = "references refs target targets trg tgt reference ref paraphrase paraphrases output"
-PAIRS = Schema(
-    "pairs",
-    "A,B[,LABEL]",
-    (
-        *_NUMBERED,
-        ("1string", "2string"),
-        ("first", "second"),
-        ("premise", "hypothesis"),
-        (_SOURCES, _TARGETS),
-    ),
-    "label isduplicate isparaphrase quality duplicate paraphrase gold goldlabel labels class",
-)
-SENTENCES = Schema(
-    "sentences",
-    "TEXT",
-    (
-        ("source src text sentence", ""),
-        ("input original question query utterance caption sentences sourcetext", ""),
-        (" ".join(first for first, _ in _NUMBERED) + " 1string", ""),
-    ),
-)
-ENTRIES = Schema(
-    "entries",
-    "PHRASE,PARAPHRASE[,SCORE]",
-    (
-        ("phrase", "paraphrase paraphrases"),
-        (
-            "phrase term word source src original from old find avoid",
-            "paraphrase replacement replace replacewith synonym preferred target tgt trg to new use",
-        ),
-        ("a", "b"),
-    ),
-    "score weight probability prob",
-)
+_OLD = "source src original from old find avoid deprecated forbidden banned obsolete incorrect wrong bad"
+_OLD = _with_nouns(f"phrase term word {_OLD} legacy insteadof donotuse dontuse dontsay")
+_NEW = "paraphrase replacement replace replacewith synonym preferred target tgt trg to new useinstead use"
+_NEW = _with_nouns(f"{_NEW} approved recommended suggestion correct right good say")
+# Names that no glossary would hold as an entry, as it might `old` or `use`.
+HEADINGS = {name for name in f"{_OLD} {_NEW}".split() if re.search(r".(terms?|words?|ing)$", name)}
+HEADINGS |= {"paraphrase", "replacement", "replacewith", "preferred", "deprecated", "useinstead", "donotuse"}
+_SOURCES = ("source src text sentence input original question", _TARGETS)
+_PAIRS = (*_NUMBERED, ("first", "second"), ("premise", "hypothesis"), _SOURCES)
+_LABEL = "label isduplicate isparaphrase quality duplicate paraphrase gold goldlabel labels class"
+_TEXTS = "input original question query utterance caption sentences sourcetext"
+_SENTENCES = ("source src text sentence", _TEXTS, " ".join(first for first, _ in _NUMBERED))
+_ENTRIES = (("phrase", "paraphrase paraphrases"), (_OLD, _NEW), ("replace", "with by"), ("a", "b"))
+PAIRS = Schema("pairs", "A,B[,LABEL]", 2, _PAIRS, _LABEL)
+SENTENCES = Schema("sentences", "TEXT", 1, tuple((names, "") for names in _SENTENCES))
+ENTRIES = Schema("entries", "PHRASE,PARAPHRASE[,SCORE]", 2, _ENTRIES, "score weight probability prob")
 
 
 def plain(name: str) -> str:
     """`Question 1`, `question_1` and `question1` are one name."""
-    return re.sub(r"[\W_]+", "", name.lower()) if len(name) <= _LONGEST_NAME else name
+    return re.sub(r"[\W_]+", "", name.lower()) if len(name) <= 80 else name
 
 
 def number(cell: str) -> float | None:
@@ -102,88 +75,96 @@ def number(cell: str) -> float | None:
 
 
 def label(cell: str) -> bool | None:
-    word = cell.lower()
-    return _LABELS[word] if word in _LABELS else {0.0: False, 1.0: True, None: None}.get(number(cell))
+    return _LABELS.get(cell.lower(), {0.0: False, 1.0: True, None: None}.get(number(cell)))
 
 
-def _called(names: Sequence[str], aliases: str) -> list[str]:
-    return [name for alias in aliases.split() for name in names if plain(name) == alias]
+def called(names: Sequence[str], aliases: str) -> list[str]:
+    rank = {name: f" {aliases} ".find(f" {plain(name) or '?'} ") for name in names}
+    return sorted((name for name in rank if rank[name] >= 0), key=rank.__getitem__)
 
 
-def _extra(names: Sequence[str], schema: Schema, used: Sequence[str]) -> str | None:
-    return next((name for name in _called(names, schema.extra) if name not in used), None)
+def _with_extra(names: Sequence[str], schema: Schema, first: str, second: tuple[str, ...]) -> Columns:
+    extras = (name for name in called(names, schema.extra) if name not in (first, *second))
+    return Columns(first, second, next(extras, None))
 
 
-def candidates(names: Sequence[str], schema: Schema) -> list[Columns]:
-    """Every reading of `names` in the best family that has one. More than one is ambiguous."""
+def _by_name(names: Sequence[str], schema: Schema) -> list[Columns]:
     for first_names, second_names in schema.families:
-        firsts = _called(names, first_names)
-        if firsts and schema.width == 1:
-            return [Columns(first) for first in firsts]
-        seconds = _called(names, second_names)
+        firsts, seconds = called(names, first_names), called(names, second_names)
         # `paraphrase` beside `target` is a label; `references` beside `target` includes it.
-        seconds = [name for name in seconds if plain(name) == plain(seconds[0])]
-        groups: list[tuple[str, ...]] = [(name,) for name in seconds]
-        if second_names == _TARGETS and not seconds:
-            numbered = tuple(name for name in names if _NUMBERED_REFERENCE.fullmatch(plain(name)))
-            groups = [numbered] if numbered else []
+        groups: list[tuple[str, ...]] = [(name,) for name in seconds if plain(name) == plain(seconds[0])]
+        numbered = tuple(n for n in names if re.fullmatch(r"(ref|reference|target|paraphrase)\d+", plain(n)))
+        if schema.width == 1 or (second_names == _TARGETS and numbered and not seconds):
+            groups = [numbered if second_names else ()]
         if firsts and groups:
-            return [Columns(a, b, _extra(names, schema, (a, *b))) for a in firsts for b in groups]
+            return [_with_extra(names, schema, a, b) for a in firsts for b in groups]
     return []
 
 
-def chosen(names: Sequence[str], schema: Schema, wanted: Sequence[str]) -> Columns | None:
-    """The columns that `--columns` names, or None if one is absent."""
+def _chosen(names: Sequence[str], schema: Schema, wanted: Sequence[str]) -> list[Columns]:
     if not schema.width <= len(wanted) <= 2 * schema.width - 1:
         raise UserError(f"--columns: for {schema.what} give {schema.usage}, not {','.join(wanted)}")
 
-    def find(word: str) -> list[str]:
-        alike = [name for name in names if name == word] or _called(names, plain(word))
-        if not alike and word.isdecimal() and 1 <= int(word) <= len(names):
-            return [names[int(word) - 1]]
-        return alike[:1]
+    def find(word: str) -> str:
+        at = names[int(word) - 1 :] if word.isdecimal() and int(word) else []
+        return word if word in names else [*called(names, plain(word)), *at, ""][0]
 
-    first = find(wanted[0])
     words = [] if schema.width == 1 else [wanted[1]] if wanted[1] in names else wanted[1].split("+")
-    second = tuple(name for word in words for name in find(word))
-    if not first or len(second) < len(words):
-        return None
-    if len(wanted) < 3:
-        return Columns(first[0], second, _extra(names, schema, (*first, *second)))
-    if wanted[2] == NONE:
-        return Columns(first[0], second)
-    extra = find(wanted[2])
-    return Columns(first[0], second, extra[0]) if extra else None
+    columns = _with_extra(names, schema, find(wanted[0]), tuple(map(find, words)))
+    if len(wanted) == 3:
+        columns = columns._replace(extra=None if wanted[2] == NONE else find(wanted[2]))
+    return [] if "" in (columns.first, *columns.second, columns.extra) else [columns]
+
+
+def readings(names: Sequence[str], schema: Schema, wanted: Sequence[str], content: Content) -> list[Columns]:
+    """Every reading that `wanted` or the names allow. More than one is ambiguous."""
+    if wanted:
+        return _chosen(names, schema, wanted)
+    prose = [name for name, cells in content.items() if 2 * sum(map(is_prose, cells)) > len(cells)]
+    sources = called(names, "source src")
+    if not sources or not set(prose) - {*sources, *called(prose, _TARGETS)}:
+        return _by_name(names, schema)
+    # `source` as often says where a text came from.
+    rivals = _by_name([name for name in names if name not in sources], schema)
+    if sources[0] not in prose and (rivals or schema.width == 1):
+        return rivals
+    return list(dict.fromkeys(_by_name(names, schema) + [one for one in rivals if one.first in prose]))
+
+
+def is_prose(cell: str) -> bool:
+    return bool(_PROSE.match(cell))
 
 
 def content_kind(cells: Sequence[str]) -> str:
     """What most of a column holds: `empty`, `label`, `number`, `word` or `sentence`."""
     filled = [cell for cell in cells if cell.lower() not in MISSING]
-    if not filled:
-        return "empty"
-    if sum(label(cell) is not None for cell in filled) > 0.8 * len(filled):
-        return "label"
-    if sum(number(cell) is not None for cell in filled) > 0.8 * len(filled):
-        return "number"
-    return "sentence" if sum(" " in cell for cell in filled) > len(filled) / 2 else "word"
+    for kind, parse in (("label", label), ("number", number)):
+        if sum(parse(cell) is not None for cell in filled) > 0.8 * len(filled):
+            return kind
+    return (
+        "sentence" if 2 * sum(" " in cell for cell in filled) > len(filled) else "word" if filled else "empty"
+    )
 
 
-def by_content(content: dict[str, list[str]], schema: Schema, header: bool) -> Columns | None:
-    """The only reading that the cells allow, for a table whose header says nothing."""
+def by_content(content: Content, schema: Schema, header: bool) -> list[Columns]:
+    """The only reading that the cells allow, if there is one, for a table whose header says nothing."""
     kinds = {name: content_kind(cells) for name, cells in content.items()}
-
-    def of(*wanted: str) -> list[str]:
-        return [name for name, kind in kinds.items() if kind in wanted]
-
-    texts = of("sentence", "word") if schema is ENTRIES else of("sentence")
+    entries = schema.what == ENTRIES.what
     # Under a header that does not name them, short values are more likely codes than text.
-    for wider in () if header else (of("sentence", "word"), of("sentence", "word", "number", "label")):
-        texts = wider if len(texts) < schema.width else texts
-    if len(texts) != schema.width:
-        return None
-    if schema.width == 1:
-        return Columns(texts[0])
-    extras = [
-        name for name in (of("number", "label") if schema is ENTRIES else of("label")) if name not in texts
-    ]
-    return Columns(texts[0], (texts[1],), extras[0] if extras else None) if len(extras) < 2 else None
+    for allowed in ("sentence", "sentence word", "sentence word number label")[entries:]:
+        texts = [name for name, kind in kinds.items() if kind in allowed]
+        if len(texts) >= schema.width or header:
+            break
+    wanted = ("label", "number")[: 1 + entries] if schema.extra else ()
+    extras = [name for name, kind in kinds.items() if kind in wanted and name not in texts]
+    if len(texts) != schema.width or (len(extras) > 1 and schema.needs_extra):
+        return []
+    return [Columns(texts[0], tuple(texts[1:]), extras[0] if len(extras) == 1 else None)]
+
+
+def unclear(place: str, names: Sequence[str], schema: Schema, wanted: Sequence[str]) -> UserError:
+    cause = (
+        f"no columns {','.join(wanted)}" if wanted else f"cannot tell which columns hold the {schema.what}"
+    )
+    shown = ", ".join(name[:30] for name in names[:12])
+    return UserError(f"{place}: {cause}; choose from {shown} with --columns={schema.usage}")

@@ -10,8 +10,7 @@ from paracore.readers.columns import ENTRIES, MISSING, number
 from paracore.readers.lines import Source
 from paracore.readers.options import ReadOptions
 from paracore.readers.ppdb import is_ppdb, ppdb_rows
-from paracore.readers.records import second_texts, text_of
-from paracore.readers.skips import Skips
+from paracore.readers.records import Skips, second_texts, text_of
 from paracore.readers.structured import read_records
 from paracore.storage.files import PathLike
 
@@ -30,11 +29,12 @@ def read_entries(
     *,
     relations: Collection[str] = ("Equivalence",),
     max_words: int | None = 7,
+    scores: bool = True,
     skipped: Counter[str] | None = None,
 ) -> Iterator[Entry]:
     """Entries in file order, repeats included. What is left out is logged and counted in `skipped`.
 
-    `relations` applies to PPDB 2.0 alone. A glossary is read with `max_words=None`.
+    `relations` applies to PPDB 2.0 alone. A glossary is read with `max_words=None` and no `scores`.
     """
     source = Source(path, options)
     skips, kept = Skips(source.name, skipped), 0
@@ -44,7 +44,7 @@ def read_entries(
             kept += len(block)
             yield from block
     else:
-        rows = ppdb_rows(source, relations, skips) if is_ppdb(source) else _table_rows(source, skips)
+        rows = ppdb_rows(source, relations, skips) if is_ppdb(source) else _table_rows(source, skips, scores)
         for line, phrase, paraphrase, score in rows:
             entry = Entry(phrase, paraphrase, score)
             if cause := _unusable(entry, limit):
@@ -110,13 +110,13 @@ def _tidy_meteor_entries(lines: list[str], max_words: float) -> list[Entry] | No
     return list(map(tuple.__new__, itertools.repeat(Entry), records)) if math.isfinite(sum(scores)) else None
 
 
-def _table_rows(source: Source, skips: Skips) -> Iterator[tuple[int, str, str, float | None]]:
-    for values, columns, line, problem in read_records(source, ENTRIES, skips):
+def _table_rows(source: Source, skips: Skips, scores: bool) -> Iterator[tuple[int, str, str, float | None]]:
+    for values, columns, line, problem in read_records(source, ENTRIES._replace(needs_extra=scores), skips):
         if columns is None:
             skips.add(problem or "blank", line)
             continue
         phrase = text_of(values[columns.first])
-        score = None if columns.extra is None else _score(values[columns.extra], source, line)
+        score = _score(values[columns.extra], source, line) if scores and columns.extra else None
         for paraphrase in second_texts(values, columns) or [""]:
             if phrase is None or paraphrase is None:
                 skips.add("not_text", line)

@@ -1,145 +1,176 @@
-"""Finding a table's separator and header from its first lines."""
+"""A table's separator, quoting and header, found from its first lines."""
 
+import contextlib
+import csv
+import itertools
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from paracore.readers.cells import Row, detect_quoting, split_rows
-from paracore.readers.columns import ENTRIES, Schema, candidates, chosen, content_kind, label, number, plain
-from paracore.readers.lines import HEAD_LINES, Source
+from paracore.readers.columns import ENTRIES, HEADINGS, Schema, content_kind, label, number, plain, readings
+from paracore.readers.lines import HEAD_LINES, BadLine, Source
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
-_SEPARATORS = ("\t", ";", ",", "|")
+MAX_ROW_LINES = 200
 # The separator of a one-column table: no line holds it, so commas stay in the text.
 ONE_COLUMN = "\x1f"
-_MAX_TITLE_ROWS = 5
+_QUOTED_CELL = re.compile(r'"(?:[^"]|"")*"')
 _NAME = re.compile(r"[^\W\d][\w#()/ -]{0,39}|#[\w ]*|")
 
 
+class Row(NamedTuple):
+    cells: list[str]
+    line: int
+    problem: str | None = None
+
+    @property
+    def filled(self) -> int:
+        return sum(map(bool, self.cells))
+
+
 class Layout(NamedTuple):
-    """`start` is the line of the header or, if there is none, of the first row."""
+    """One way to split a table. `rows` are its first ones that hold something, from any header on."""
 
     separator: str
-    quoting: str
-    start: int
-    header: bool
-    width: int
+    quoted: bool
+    rows: list[Row]
+    is_prose: bool = False
+    header: bool = False
+    width: int = 1
 
 
-def _rows(source: Source, lines: Sequence[str], separator: str) -> tuple[str, list[Row]]:
-    quoting = source.options.quoting or detect_quoting(lines, separator)
-    return quoting, [row for row in split_rows(lines, separator, quoting) if row.filled]
+def split_rows(lines: Iterable[str], separator: str, quoted: bool, first: int = 1) -> Iterator[Row]:
+    """Rows of stripped cells. A row whose quotes are not valid CSV keeps them as text."""
+    remaining, ahead = iter(lines), deque[str]()
+
+    def row_lines() -> Iterator[str]:
+        for index in range(MAX_ROW_LINES):
+            ahead.extend(itertools.islice(remaining, int(index == len(ahead))))
+            if index == len(ahead) or isinstance(ahead[index], BadLine):
+                return
+            yield ahead[index] + "\n"
+
+    while (line := ahead.popleft() if ahead else next(remaining, None)) is not None:
+        cells, taken = line.split(separator), 1
+        if quoted and '"' in line and len(separator) == 1:
+            ahead.appendleft(line)
+            reader = csv.reader(
+                row_lines(), delimiter=separator, strict=True, skipinitialspace=separator != " "
+            )
+            with contextlib.suppress(csv.Error):
+                parsed = next(reader)
+                # Two stray quotes may have whole rows between them.
+                if separator != "\t" or not any("\t" in cell and "\n" in cell for cell in parsed):
+                    cells, taken = parsed, reader.line_num
+            for _ in range(taken):
+                ahead.popleft()
+        yield Row([cell.strip() for cell in cells], first, getattr(line, "problem", None))
+        first += taken
 
 
-def _separators(source: Source) -> Sequence[str]:
-    return [source.options.separator] if source.options.separator else _SEPARATORS
+def _quotes_are_csv(lines: Sequence[str], separator: str) -> bool:
+    """A CSV writer doubles every quote in a cell and wraps the cell; other quotes are text."""
+    wrapped = bare = 0
+    for row in split_rows(() if separator in ",;" else lines, separator, False):
+        quoted = [cell for cell in row.cells if _QUOTED_CELL.fullmatch(cell)]
+        others = [cell for cell in row.cells if cell not in quoted]
+        bare += sum('"' in cell[1:-1].replace('""', "") for cell in others)
+        # One wrapped sentence among unwrapped ones may be a quotation.
+        wrapped += any('""' in cell for cell in quoted) or (bool(quoted) and " " not in "".join(others))
+    return not bare or bare < wrapped
 
 
-def find_header(source: Source, lines: Sequence[str], schema: Schema) -> Layout | None:
-    """The layout, if one of the first rows names the columns that `schema` needs."""
+def _mostly_prose(lines: Sequence[str], mark: str) -> bool:
+    """Whether most lines have the separator only as punctuation, with a space after it or in 1,200."""
+    holding = [line for line in lines if mark in line] if mark in (",", ";") else []
+    tight = rf'(?!(?<=\d),\d{{3}}\b){mark}(?!\s|"\s|$)|"{mark} "|^\d+{mark}'
+    return 2 * sum(bool(re.search(tight, line)) for line in holding) < len(holding)
+
+
+def splits(source: Source, lines: Sequence[str], separators: str = "\t;,|") -> Iterator[Layout]:
+    given, quoting = source.options.separator, source.options.quoting
+    for separator in [given] if given else separators:
+        quoted = quoting == "csv" if quoting else _quotes_are_csv(lines, separator)
+        rows = [row for row in split_rows(lines, separator, quoted) if row.filled]
+        yield Layout(separator, quoted, rows, _mostly_prose(lines, separator))
+
+
+def find_header(source: Source, layouts: Sequence[Layout], schema: Schema) -> Layout | None:
+    """The layout in which one of the first rows names the columns that `schema` needs."""
     wanted = source.options.columns
     named = any(not word.isdecimal() for column in wanted[:2] for word in column.split("+"))
     found = []
-    for separator in _separators(source):
-        quoting, rows = _rows(source, lines, separator)
-        for index, row in enumerate(rows[:HEAD_LINES]):
-            if not (chosen(row.cells, schema, wanted) if named else candidates(row.cells, schema)):
-                continue
-            if not named and _is_data(row, rows[:index], schema):
-                continue
-            only = separator if len(row.cells) > 1 else ONE_COLUMN
-            found.append(Layout(only, quoting, row.line, True, len(row.cells)))
-            break
-    return min(found, key=lambda layout: (layout.start, -layout.width), default=None)
+    for layout in layouts if source.options.header is not False else ():
+        for index, row in enumerate(layout.rows[:HEAD_LINES]):
+            if readings(row.cells, schema, wanted if named else (), {}) and (
+                named or not _is_data(source, row, layout.rows[:index], schema)
+            ):
+                found.append(layout._replace(rows=layout.rows[index:], header=True, width=len(row.cells)))
+                break
+    return min(found, key=lambda layout: (layout.rows[0].line, -layout.width), default=None)
 
 
-def _is_data(row: Row, above: Sequence[Row], schema: Schema) -> bool:
+def _is_data(source: Source, row: Row, above: Sequence[Row], schema: Schema) -> bool:
     """Among other entries, `old,new` is an entry; and among other sentences `Text` is one."""
     if row.filled == 1:
         return len(above) > 1 or not all(map(_NAME.fullmatch, row.cells))
-    if schema is not ENTRIES or "paraphrase" in map(plain, row.cells):
+    entries = [other for other in above if other.filled > 1 and schema.what == ENTRIES.what]
+    if not entries or HEADINGS & set(map(plain, row.cells)) or source.options.header:
         return False
-    entries = [other for other in above if other.filled > 1]
-    return len(entries) > 1 or any(other.line == row.line - 1 for other in entries)
+    if len(entries) == 1 and entries[0].line < row.line - 1:
+        raise source.error(
+            row.line, "may be a header under a title, or an entry; give --header or --no-header"
+        )
+    return True
 
 
 def shows_a_table(source: Source, schema: Schema) -> bool:
-    """Whether a file that might be plain sentences is beyond doubt a table.
-
-    It takes a header of bare names, one of them known, and rows that fit it. Prose puts a
-    space after its commas, so `Text, please` is no header.
-    """
-    layout = find_header(source, source.head, schema)
+    """Whether what might be plain sentences has a header of bare names, and rows that fit it."""
+    layout = find_header(source, list(splits(source, source.head)), schema)
     if layout is None or layout.width == 1:
         return False
-    _, rows = _rows(source, source.head, layout.separator)
-    header, *body = [row for row in rows if row.line >= layout.start]
-    if not all(map(_NAME.fullmatch, header.cells)) or len(rows) - len(body) > _MAX_TITLE_ROWS + 1:
-        return False
-    # Not all: the head may end in the middle of a row, and a bad row is no reason to stop.
+    (header, *body), mark = layout.rows, layout.separator
+    titles, table = [line for line in source.head[: header.line - 1] if line], source.head[header.line - 1 :]
     fitting = 2 * sum(len(row.cells) == layout.width for row in body) >= len(body)
-    if layout.separator == "\t":
-        return fitting and (bool(body) or header is rows[0])
-    table = source.head[layout.start - 1 :]
-    spaced = re.search(rf"{re.escape(layout.separator)}\s", table[0])
-    return fitting and bool(body) and not spaced and not _mostly_prose(table[1:], layout.separator)
+    if not fitting or not all(map(_NAME.fullmatch, header.cells)) or len(titles) > 5:
+        return False
+    if mark == "\t":
+        return bool(body) or not titles
+    return bool(body) and f"{mark} " not in table[0] and not _mostly_prose(table[1:], mark)
 
 
-def guess_layout(source: Source, lines: Sequence[str], schema: Schema) -> Layout:
-    """The layout of a table with no header, or with one whose names are unknown."""
-    options = []
-    for separator in _separators(source):
-        quoting, rows = _rows(source, lines, separator)
-        widths = Counter(len(row.cells) for row in rows if row.filled > 1)
-        if not widths:
-            continue
-        width = widths.most_common(1)[0][0]
-        fitting = sum(len(row.cells) == width for row in rows)
-        prose = separator in ",;" and _mostly_prose(lines, separator)
-        if source.options.separator or (
-            2 * widths.total() >= len(rows) and not (prose and schema is not ENTRIES)
-        ):
-            rank = (separator == "\t", not prose, fitting / len(rows))
-            options.append((rank, separator, quoting, width, rows))
-    if options:
-        _, separator, quoting, width, rows = max(options, key=lambda option: option[0])
-        # A title fills one cell. A last column, such as a score, may be there in some rows only.
-        rows = rows[next(index for index, row in enumerate(rows) if row.filled > 1) :]
-        width += schema is ENTRIES and any(_ends_in_score(row, width) for row in rows)
-    elif schema.width == 1:
-        separator, width = ONE_COLUMN, 1
-        quoting, rows = _rows(source, lines, separator)
-    else:
-        raise source.error(1, f"found no columns of {schema.what}; name the --separator if there is one")
-    header = source.options.header
-    if header is None:
-        header = _looks_like_header(rows, schema)
-    start = rows[0].line if rows and (header or width > 1) else 1
-    return Layout(separator, quoting, start, header, len(rows[0].cells) if header and rows else width)
+def guess_layout(source: Source, layouts: Sequence[Layout], schema: Schema) -> Layout | None:
+    """The layout of a table with no header, or one of unknown names; None if it has one column."""
+    entries, ranked = schema.what == ENTRIES.what, []
+    for layout in layouts:
+        widths = Counter(len(row.cells) for row in layout.rows if row.filled > 1)
+        likely = 2 * widths.total() >= len(layout.rows) and (entries or not layout.is_prose)
+        if widths and (likely or len(layouts) == 1):
+            [(width, count)] = widths.most_common(1)
+            rank = (layout.separator == "\t", not layout.is_prose, count / len(layout.rows))
+            ranked.append((rank, layout._replace(width=width)))
+    if not ranked:
+        return None
+    layout = max(ranked, key=lambda option: option[0])[1]
+    # A title fills one cell. A last column, such as a score, may be there in some rows only.
+    rows = list(itertools.dropwhile(lambda row: row.filled < 2, layout.rows))
+    scored = any(len(cells) == layout.width + 1 and number(cells[-1]) is not None for cells, *_ in rows)
+    header = _looks_like_header(rows, entries) if source.options.header is None else source.options.header
+    width = len(rows[0].cells) if header else layout.width + (entries and scored)
+    return layout._replace(rows=rows, header=header, width=width)
 
 
-def _ends_in_score(row: Row, width: int) -> bool:
-    return len(row.cells) == width + 1 and number(row.cells[-1]) is not None
-
-
-def _mostly_prose(lines: Sequence[str], separator: str) -> bool:
-    """Whether most lines have the separator only as punctuation, with a space after it or in 1,200."""
-    holding = [line for line in lines if separator in line]
-    mark = re.escape(separator)
-    tight = re.compile(rf'(?!(?<=\d),\d{{3}}\b){mark}(?!\s|"\s|$)|"{mark} "|^\d+{mark}')
-    return 2 * sum(bool(tight.search(line)) for line in holding) < len(holding)
-
-
-def _looks_like_header(rows: Sequence[Row], schema: Schema) -> bool:
+def _looks_like_header(rows: Sequence[Row], entries: bool) -> bool:
     """Whether the first row holds names where the others hold numbers, labels or sentences."""
-    if len(rows) < 2 or len(rows[0].cells) < 2 or not all(map(_NAME.fullmatch, rows[0].cells)):
+    names = rows[0].cells
+    if entries and HEADINGS & set(map(plain, names)):
+        return True
+    if not all(map(_NAME.fullmatch, names)):
         return False
     kinds = [
-        (name, content_kind([row.cells[index] for row in rows[1:] if index < len(row.cells)]))
-        for index, name in enumerate(rows[0].cells)
+        content_kind([c for row in rows[1:] for c in row.cells[at : at + 1]]) for at in range(len(names))
     ]
-    if any(name and kind in ("number", "label") and label(name) is None for name, kind in kinds):
+    under = list(zip(names, kinds, strict=True))
+    if any(name and kind in ("number", "label") and label(name) is None for name, kind in under):
         return True
-    over_sentences = [name for name, kind in kinds if kind == "sentence"]
-    return schema is not ENTRIES and bool(over_sentences) and not any(" " in name for name in over_sentences)
+    return not entries and {" " in name for name, kind in under if kind == "sentence"} == {False}

@@ -1,20 +1,18 @@
 """A file as lines or as one text, within limits."""
 
+import contextlib
 import itertools
+import weakref
 from collections.abc import Iterator
 
 from paracore.errors import UserError
-from paracore.readers.encodings import Decoder, is_sound
 from paracore.readers.options import ReadOptions
-from paracore.readers.streams import display_name, read_chunks, suffix_of
-from paracore.storage.files import PathLike
+from paracore.readers.streams import display_name, open_bytes, read_chunks
+from paracore.storage.files import PathLike, suffix_of
 
 MAX_LINE_CHARACTERS = 1_000_000
 MAX_TEXT_CHARACTERS = 50_000_000
-# COCO's training captions are one JSON value of 92 million characters.
-MAX_JSON_CHARACTERS = 250_000_000
 HEAD_LINES = 25
-_HEAD_CHARACTERS = 1 << 16
 
 # Why a record could not be read. Batch jobs write the code; messages use the words.
 PROBLEMS = {
@@ -33,89 +31,80 @@ class BadLine(str):
 
     problem: str
 
-    def __new__(cls, problem: str) -> "BadLine":
-        line = super().__new__(cls)
-        line.problem = problem
-        return line
+
+def is_sound(text: str) -> bool:
+    """Whether `text` has no NUL and no byte that failed to decode."""
+    try:
+        return b"\x00" not in text.encode()
+    except UnicodeEncodeError:
+        return False
 
 
 class Source:
-    """An open file. Look at `head`, then read it once with `blocks`, `lines` or `whole`."""
+    """An open file. Look at `form` and `head`, then read it once with `blocks`, `lines` or `whole`."""
 
     def __init__(self, path: PathLike, options: ReadOptions | None) -> None:
         self.options = options or ReadOptions()
         self.name, self.suffix = display_name(path), suffix_of(path)
-        self._decoder = Decoder(self.name, self.options.encoding)
-        chunks = self._decoder.decode(read_chunks(path))
-        start = ""
-        for chunk in chunks:
-            start += chunk
-            if len(start) >= _HEAD_CHARACTERS or start.count("\n") >= HEAD_LINES:
-                break
+        weakref.finalize(self, (stack := contextlib.ExitStack()).close)
+        self.form, self.stream = open_bytes(path, stack)
+        self._rest = read_chunks(self.stream, self.name, self.options.encoding)
+        self._start = next(self._rest) if self.form == "text" else ""
         # In any other file a lone CR is text: breaking there would misalign parallel files.
-        self._ends_with_cr = start.count("\r") - start.count("\r\n") > start.count("\n")
-        self._chunks = itertools.chain([start], chunks)
-        self.head = self._split(start)[:HEAD_LINES]
+        self._ends_with_cr = self._start.count("\r") - self._start.count("\r\n") > self._start.count("\n")
+        self.head = self._split(self._start)[:HEAD_LINES]
 
     def error(self, line: int, cause: str) -> UserError:
         return UserError(f"{self.name}:{line}: {cause}")
 
-    def _split(self, text: str) -> list[str]:
-        if "\r" in text:
-            text = text.replace("\r\r\n", "\n").replace("\r\n", "\n")
-            if self._ends_with_cr:
-                text = text.replace("\r", "\n")
-        # Files joined by `cat` keep their byte-order marks.
-        return text.replace("\n\ufeff", "\n").removeprefix("\ufeff").split("\n")
-
     def blocks(self, *, strict: bool) -> Iterator[list[str]]:
         """Lists of lines without their ends. An unreadable one raises, or else is a `BadLine`."""
-        number, pending, skipping = 1, "", False
-        for chunk in self._chunks:
-            text = pending + chunk
-            whole = text.rstrip("\r") if text[-3:] != "\r\r\r" else text  # Its LF may be in the next chunk.
-            lines = self._split(whole)
-            pending = lines.pop()
-            if lines and (skipping or len(lines[0]) > MAX_LINE_CHARACTERS):
-                lines[0], skipping = self._bad("line_too_long", number, strict), False
-            if len(pending) > MAX_LINE_CHARACTERS or skipping:
-                self._bad("line_too_long", number + len(lines), strict)
-                pending, skipping = "", True
-            pending += text[len(whole) :]
-            if lines:
-                yield lines if is_sound(text) else self._mended(lines, number, strict)
-                number += len(lines)
-        if skipping:
-            yield [BadLine("line_too_long")]
-        elif pending not in ("", "\x1a"):  # DOS ends a file with Ctrl-Z.
-            last = pending.removesuffix("\r")
-            yield self._mended(self._split(last), number, strict)
+        number, pending, kept = 1, "", MAX_LINE_CHARACTERS + len("\r\r\n")
+        for chunk in self._chunks():
+            *lines, pending = self._split(pending[:kept] + chunk)
+            yield self._checked(
+                [*lines, pending] if strict and len(pending) > kept else lines, number, strict
+            )
+            number += len(lines)
+        if pending not in ("", "\x1a"):  # DOS ends a file with Ctrl-Z.
+            yield self._checked([pending.removesuffix("\r")], number, strict)
 
     def lines(self, *, strict: bool) -> Iterator[str]:
         return itertools.chain.from_iterable(self.blocks(strict=strict))
 
     def whole(self, limit: int) -> str:
-        chunks, size = [], 0
-        for chunk in self._chunks:
-            chunks.append(chunk)
-            size += len(chunk)
-            if size > limit:
+        text = ""
+        for chunk in self._chunks():
+            if not is_sound(chunk):
+                sound = list(itertools.takewhile(is_sound, (text + chunk).split("\n")))
+                raise self.error(len(sound) + 1, PROBLEMS["bad_encoding"])
+            text += chunk
+            if len(text) > limit:
                 raise UserError(f"{self.name}: is longer than {limit:,} characters; split it")
-        text = "".join(chunks)
-        return text if is_sound(text) else "\n".join(self._mended(text.split("\n"), 1, strict=True))
+        return text
 
-    def _mended(self, lines: list[str], first: int, strict: bool) -> list[str]:
-        return [
-            line
-            if is_sound(line)
-            else self._decoder.mend(line, number) or self._bad("bad_encoding", number, strict)
-            for number, line in enumerate(lines, first)
-        ]
+    def _chunks(self) -> Iterator[str]:
+        if self.form != "text":
+            raise UserError(f"{self.name}: is a table ({self.form}), and plain text is needed here")
+        return itertools.chain([self._start], self._rest)
 
-    def _bad(self, problem: str, number: int, strict: bool) -> BadLine:
-        if strict:
-            raise self.error(number, PROBLEMS[problem])
-        return BadLine(problem)
+    def _split(self, text: str) -> list[str]:
+        if "\r" in text:
+            text = text.replace("\r\r\n", "\n").replace("\r\n", "\n")
+            text = text.replace("\r", "\n") if self._ends_with_cr else text
+        # Files joined by `cat` keep their byte-order marks.
+        return text.replace("\n\ufeff", "\n").removeprefix("\ufeff").split("\n")
+
+    def _checked(self, lines: list[str], first: int, strict: bool) -> list[str]:
+        if len(text := "".join(lines)) <= MAX_LINE_CHARACTERS and is_sound(text):
+            return lines
+        for index, line in enumerate(lines):
+            if (too_long := len(line) > MAX_LINE_CHARACTERS) or not is_sound(line):
+                lines[index] = bad = BadLine()
+                bad.problem = "line_too_long" if too_long else "bad_encoding"
+                if strict:
+                    raise self.error(first + index, PROBLEMS[bad.problem])
+        return lines
 
 
 def read_lines(path: PathLike, options: ReadOptions | None = None) -> Iterator[str]:

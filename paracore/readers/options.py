@@ -22,6 +22,7 @@ class ReadOptions:
     header: bool | None = None
     quoting: str | None = None
     columns: tuple[str, ...] = ()
+    sheet: str | None = None
 
     def __post_init__(self) -> None:
         if self.encoding is not None:

@@ -11,11 +11,10 @@ from paracore.errors import UserError
 from paracore.readers.columns import MISSING, PAIRS, Columns, label
 from paracore.readers.lines import Source, read_lines
 from paracore.readers.options import ReadOptions
-from paracore.readers.records import Record, second_texts, text_of
-from paracore.readers.skips import Skips
+from paracore.readers.records import Record, Skips, match_columns, second_texts, text_of
 from paracore.readers.streams import STDIN, display_name
 from paracore.readers.structured import read_records
-from paracore.readers.tfds import TFDS_PREFIX, tfds_records
+from paracore.readers.tfds import TFDS_PREFIX, tfds_examples
 from paracore.storage.files import PathLike
 
 
@@ -46,24 +45,26 @@ def read_pairs(
     options: ReadOptions | None = None,
     *,
     keep_bad: bool = False,
+    labels: bool = True,
     skipped: Counter[str] | None = None,
 ) -> Iterator[Pair]:
     """The pairs of a file, of parallel files (`SOURCES,TARGETS`) or of `tfds:NAME:SPLIT`.
 
     Unreadable records are logged and counted in `skipped`; with `keep_bad` they keep their
-    place instead, as empty pairs with a `problem`.
+    place instead, as empty pairs with a `problem`. A job that needs no `labels` gets none.
     """
     options = options or ReadOptions()
     name, files = display_name(path), pair_files(path)
-    skips, kept = Skips(name, skipped), 0
+    skips, kept, schema = Skips(name, skipped), 0, PAIRS if labels else PAIRS._replace(needs_extra=False)
     if not files:
-        records = tfds_records(name, options)
+        examples = (Record(values, None, number) for number, values in enumerate(tfds_examples(name), 1))
+        records = match_columns(name, options.columns, schema, examples)
     elif len(files) > 1:
         records = _parallel_records(files, options)
     else:
-        records = read_records(Source(path, options), PAIRS, skips)
+        records = read_records(Source(path, options), schema, skips)
     for record in records:
-        pair = _pair(record, name)
+        pair = _pair(record, name, labels)
         if pair is None:
             skips.add("blank", record.line)
         elif pair.problem and not keep_bad:
@@ -74,7 +75,7 @@ def read_pairs(
     skips.report(kept, PAIRS.what)
 
 
-def _pair(record: Record, name: str) -> Pair | None:
+def _pair(record: Record, name: str, labels: bool) -> Pair | None:
     values, columns, line, problem = record
     if columns is None:
         return Pair("", "", None, ("",), values, line, problem) if problem else None
@@ -82,7 +83,7 @@ def _pair(record: Record, name: str) -> Pair | None:
     if a is None or None in seconds:
         return Pair("", "", None, ("",), columns.rest(values), line, "not_text")
     references = tuple(filter(None, seconds)) or ("",)
-    truth = None if columns.extra is None else _label(values[columns.extra], name, line)
+    truth = _label(values[columns.extra], name, line) if labels and columns.extra else None
     return Pair(a, references[0], truth, references, columns.rest(values), line)
 
 

@@ -6,16 +6,9 @@ from collections.abc import Collection, Iterator
 from paracore.errors import UserError
 from paracore.readers.columns import number
 from paracore.readers.lines import BadLine, Source
-from paracore.readers.skips import Skips
+from paracore.readers.records import Skips
 
-PPDB_RELATIONS = (
-    "Equivalence",
-    "ForwardEntailment",
-    "ReverseEntailment",
-    "OtherRelated",
-    "Independent",
-    "Exclusion",
-)
+PPDB_RELATIONS = "Equivalence ForwardEntailment ReverseEntailment OtherRelated Independent Exclusion".split()  # noqa: SIM905
 _PPDB_SEPARATOR = "|||"
 _RELATIONS = {relation.lower() for relation in PPDB_RELATIONS}
 _PPDB_SCORE = re.compile(r"PPDB2\.0Score=(\S+)")

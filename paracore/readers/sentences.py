@@ -5,13 +5,11 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from paracore.readers.columns import SENTENCES
-from paracore.readers.json_records import json_form
-from paracore.readers.layouts import TABLE_SUFFIXES, shows_a_table
-from paracore.readers.lines import HEAD_LINES, PROBLEMS, BadLine, Source
+from paracore.readers.layouts import shows_a_table
+from paracore.readers.lines import HEAD_LINES, PROBLEMS, Source
 from paracore.readers.options import NONE, ReadOptions
-from paracore.readers.records import text_of
-from paracore.readers.skips import Skips
-from paracore.readers.structured import read_records
+from paracore.readers.records import Skips, text_of
+from paracore.readers.structured import json_form, read_records
 from paracore.storage.files import PathLike
 
 
@@ -30,29 +28,22 @@ def read_sentences(path: PathLike, options: ReadOptions | None = None) -> Iterat
     sentences = _from_lines(source) if _is_plain(source) else _from_records(source)
     # One bad record is passed on, but a file that opens with nothing else is the wrong file.
     start = list(itertools.islice(sentences, HEAD_LINES))
-    if not any(sentence.text for sentence in start):
-        for sentence in start:
-            if sentence.problem:
-                raise source.error(sentence.line, PROBLEMS[sentence.problem])
+    bad = [(sentence.line, PROBLEMS[sentence.problem]) for sentence in start if sentence.problem]
+    if bad and not any(sentence.text for sentence in start):
+        raise source.error(*bad[0])
     return itertools.chain(start, sentences)
 
 
 def _is_plain(source: Source) -> bool:
     options = source.options
-    if options.separator == NONE:
-        return True
-    if options.separator or options.columns or options.header or source.suffix in TABLE_SUFFIXES:
-        return False
-    return not json_form(source) and (options.header is False or not shows_a_table(source, SENTENCES))
+    if options.separator or options.columns or options.header or source.suffix in (".csv", ".tsv", ".tab"):
+        return options.separator == NONE
+    return source.form == "text" and not json_form(source) and not shows_a_table(source, SENTENCES)
 
 
 def _from_lines(source: Source) -> Iterator[Sentence]:
     for number, line in enumerate(source.lines(strict=False), 1):
-        yield (
-            Sentence("", {}, number, line.problem)
-            if isinstance(line, BadLine)
-            else Sentence(line, {}, number)
-        )
+        yield Sentence(str(line), {}, number, getattr(line, "problem", None))
 
 
 def _from_records(source: Source) -> Iterator[Sentence]:

@@ -1,100 +1,109 @@
-"""Records from delimited text."""
+"""Records from delimited text and from spreadsheets."""
 
 import itertools
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from paracore.readers.cells import Row, split_rows
-from paracore.readers.columns import PAIRS, Columns, Schema, by_content, content_kind
-from paracore.readers.layouts import Layout, find_header, guess_layout
+from paracore.readers import columns as naming
+from paracore.readers.binary import sheet_rows
+from paracore.readers.layouts import ONE_COLUMN, Layout, Row, find_header, guess_layout, split_rows, splits
 from paracore.readers.lines import PROBLEMS, BadLine, Source
-from paracore.readers.records import FENCE, Record, readings, unclear
-from paracore.readers.skips import Skips
+from paracore.readers.records import FENCE, Record, Skips
 
 _LOG = logging.getLogger(__name__)
-_SAMPLE_LINES = 1000
-_SAMPLE_CHARACTERS = 2_000_000
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 1000, 2_000_000
 
 
-def _take_sample(lines: Iterable[str]) -> list[str]:
-    sample, size = [], 0
-    for line in lines:
-        sample.append(line)
-        size += len(line)
-        if len(sample) == _SAMPLE_LINES or size > _SAMPLE_CHARACTERS:
-            break
-    return sample
+def _laid_out(source: Source, schema: naming.Schema) -> tuple[Layout, Iterator[Row]]:
+    """The layout, and every row from the file's first."""
+    sample, size = list[str](), 0
+    if source.form == "xlsx":
+        rows, copy = itertools.tee(Row(cells, line) for line, cells in enumerate(sheet_rows(source), 1))
+        layouts = [Layout("", False, [row for row in itertools.islice(copy, _SAMPLE_LINES) if row.filled])]
+    else:
+        lines = source.lines(strict=False)
+        while (
+            size < _SAMPLE_CHARACTERS
+            and len(sample) < _SAMPLE_LINES
+            and (line := next(lines, None)) is not None
+        ):
+            sample.append(line)
+            size += len(line)
+        bad = [(number, line) for number, line in enumerate(sample, 1) if isinstance(line, BadLine)]
+        if len(bad) > sum(bool(line.strip()) for line in sample):
+            raise source.error(bad[0][0], PROBLEMS[bad[0][1].problem])
+        layouts = list(splits(source, sample))
+    layout = find_header(source, layouts, schema) or guess_layout(source, layouts, schema)
+    if layout is None and schema.width > 1 and layouts[0].rows:
+        raise source.error(1, f"found no columns of {schema.what}; name the --separator if there is one")
+    if source.form == "xlsx":
+        width = max((len(row.cells) for row in layouts[0].rows), default=1)
+        return (layout or layouts[0]._replace(header=bool(source.options.header)))._replace(width=width), rows
+    if layout is None:
+        layout = next(splits(source, sample, ONE_COLUMN))._replace(header=bool(source.options.header))
+    separator = layout.separator if layout.width > 1 else ONE_COLUMN
+    return layout, split_rows(itertools.chain(sample, lines), separator, layout.quoted)
 
 
-def table_records(source: Source, schema: Schema, skips: Skips) -> Iterator[Record]:
-    lines = source.lines(strict=False)
-    sample = _take_sample(lines)
-    bad = [(number, line) for number, line in enumerate(sample, 1) if isinstance(line, BadLine)]
-    if len(bad) > sum(bool(line.strip()) for line in sample):
-        raise source.error(bad[0][0], PROBLEMS[bad[0][1].problem])
-    if not any(line.strip() for line in sample) and len(sample) < _SAMPLE_LINES:
+def table_records(source: Source, schema: naming.Schema, skips: Skips) -> Iterator[Record]:
+    layout, rows = _laid_out(source, schema)
+    if not layout.rows:
+        yield from (Record({"1": "".join(r.cells)}, None, r.line, "missing_column") for r in rows if r.filled)
         return
-    layout = None if source.options.header is False else find_header(source, sample, schema)
-    layout = layout or guess_layout(source, sample, schema)
-    for number, line in enumerate(sample[: layout.start - 1], 1):
-        skips.add("above_the_table" if line.strip() else "blank", number)
-    body = itertools.chain(sample[layout.start - 1 :], lines)
-    rows = split_rows(body, layout.separator, layout.quoting, layout.start)
-    header = next(rows).cells if layout.header else None
-    names = _unique_names(header or [""] * layout.width)
-    first_rows = list(itertools.islice(rows, _SAMPLE_LINES))
-    columns = _table_columns(source, schema, names, first_rows, layout)
+    header, names = layout.rows[0].cells if layout.header else None, list[str]()
+    for position, name in enumerate([*(header or ()), *[""] * layout.width][: layout.width], 1):
+        names.append(f"{name} ({position})" if name in names else name or str(position))
+    columns = _table_columns(source, schema, names, layout)
     needed = 1 + max(map(names.index, (columns.first, *columns.second)))
-    # Spreadsheets pad rows with empty cells.
     padding = [name for name in columns.rest(dict.fromkeys(names)) if name not in (header or ())]
-    for cells, number, problem in itertools.chain(first_rows, rows):
-        if problem or any(cells[layout.width :]):
-            yield Record({}, None, number, problem or "bad_row")
+    start = layout.rows[0].line if header or layout.width > 1 else 1
+    for cells, line, problem in rows:
+        if line < start:
+            skips.add("above_the_table" if any(cells) else "blank", line)
+        elif line == start and header:
+            continue
+        elif problem or any(cells[layout.width :]):
+            yield Record({}, None, line, problem or "bad_row")
         elif layout.width > 1 and (not any(cells) or cells == header):
-            skips.add("repeated_header" if any(cells) else "blank", number)
+            skips.add("repeated_header" if any(cells) else "blank", line)
         elif len(cells) == 1 and FENCE.fullmatch(cells[0]):
-            skips.add("comment", number)
-        elif len(cells) < needed:
-            yield Record(dict(zip(names, cells, strict=False)), None, number, "missing_column")
+            skips.add("comment", line)
+        elif len(cells) < needed and source.form == "text":
+            yield Record(dict(zip(names, cells, strict=False)), None, line, "missing_column")
         else:
             values = dict(itertools.zip_longest(names, cells[: layout.width], fillvalue=""))
             for name in padding:
                 if not values[name]:
                     del values[name]
-            yield Record(values, columns, number)
-
-
-def _unique_names(header: Sequence[str]) -> list[str]:
-    """A column with no name goes by its number, and one with a name in use by both."""
-    names: dict[str, None] = {}
-    for position, name in enumerate(header, 1):
-        name = name or str(position)
-        names[f"{name} ({position})" if name in names else name] = None
-    return list(names)
+            yield Record(values, columns, line)
 
 
 def _table_columns(
-    source: Source, schema: Schema, names: Sequence[str], rows: Sequence[Row], layout: Layout
-) -> Columns:
-    wanted = source.options.columns
-    found = readings(names, schema, wanted)
-    content = {name: [row.cells[at] for row in rows if at < len(row.cells)] for at, name in enumerate(names)}
-    if len(found) == 1:
-        if schema is PAIRS and found[0].extra is None and len(wanted) < 3:
-            _mention_unused_labels(source, found[0].rest(content))
-        return found[0]
-    columns = None if found or wanted else by_content(content, schema, layout.header)
-    if columns is None:
-        raise unclear(f"{source.name}:{layout.start}", names, schema, wanted)
-    if layout.header:
-        used = ",".join(filter(None, (columns.first, *columns.second, columns.extra)))
-        _LOG.info(
-            "%s:%d: taken for a header, with --columns=%s (see --no-header)", source.name, layout.start, used
-        )
-    return columns
-
-
-def _mention_unused_labels(source: Source, content: dict[str, list[str]]) -> None:
-    for name, cells in content.items():
-        if len(cells) > 2 and content_kind(cells) == "label":
-            _LOG.warning("%s: %r is not read as the label; see --columns=A,B,LABEL", source.name, name)
+    source: Source, schema: naming.Schema, names: Sequence[str], layout: Layout
+) -> naming.Columns:
+    wanted, top, body = source.options.columns, layout.rows[0], layout.rows[layout.header :]
+    place, entries = f"{source.name}:{top.line}", schema.what == naming.ENTRIES.what
+    content = {
+        name: [cell for row in body for cell in row.cells[at : at + 1]] for at, name in enumerate(names)
+    }
+    found = naming.readings(names, schema, wanted, content)
+    # An unknown header may put the new term first, and one of known names has been tried.
+    doubtful = (
+        naming.HEADINGS & set(map(naming.plain, names)) if entries else naming.readings(names, schema, (), {})
+    )
+    if not found and not wanted and not doubtful:
+        found = naming.by_content(content, schema, layout.header)
+        if found and layout.header:
+            used = ",".join(filter(None, (found[0].first, *found[0].second, found[0].extra)))
+            _LOG.info("%s: taken for a header, with --columns=%s (see --no-header)", place, used)
+        elif entries and source.options.header is None and body[1:]:
+            capitals = [all(cell[:1].isupper() for cell in row.cells if cell) for row in body]
+            if capitals[0] and not any(capitals[1:]):
+                _LOG.warning("%s: read as an entry; if it is a header, see --header and --columns", place)
+    if len(found) != 1:
+        raise naming.unclear(place, names, schema, wanted)
+    if schema is naming.PAIRS and found[0].extra is None and len(wanted) < 3:
+        for name, cells in found[0].rest(content).items():
+            if len(cells) > 2 and naming.content_kind(cells) == "label":
+                _LOG.warning("%s: %r is not read as the label; see --columns=A,B,LABEL", source.name, name)
+    return found[0]

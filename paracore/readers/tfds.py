@@ -5,24 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from paracore.errors import UserError, import_extra
-from paracore.readers.columns import PAIRS
-from paracore.readers.options import ReadOptions
-from paracore.readers.records import Record, match_columns
+from paracore.readers.columns import label
 
 TFDS_PREFIX = "tfds:"
 
 
-def tfds_records(address: str, options: ReadOptions) -> Iterator[Record]:
-    """The examples of `tfds:NAME:SPLIT` in their stored order. Nested fields are `outer/inner`."""
-    records = (Record(values, None, number) for number, values in enumerate(tfds_examples(address), 1))
-    for record in match_columns(address, options.columns, PAIRS, records):
-        label = record.columns and record.columns.extra
-        if label and record.values[label] == -1:  # How TFDS marks a test example's hidden label.
-            record.values[label] = None
-        yield record
-
-
 def tfds_examples(address: str) -> Iterator[dict[str, Any]]:
+    """The examples of `tfds:NAME:SPLIT` in their stored order. Nested fields are `outer/inner`."""
     # A name may end in `:1.0.0`, and a split in `[:10%]`.
     whole, bracket, part = address.removeprefix(TFDS_PREFIX).partition("[")
     name, _, split = whole.rpartition(":")
@@ -32,12 +21,20 @@ def tfds_examples(address: str) -> Iterator[dict[str, Any]]:
     tfds = import_extra("tensorflow_datasets", "train")
     data_dir = os.environ.get("TFDS_DATA_DIR")  # TFDS itself looks only once, on import.
     try:
-        dataset = tfds.load(name, split=split + bracket + part, data_dir=data_dir, shuffle_files=False)
+        dataset, info = tfds.load(name, split=split + bracket + part, data_dir=data_dir, with_info=True)
     except Exception as error:  # TFDS has no common base for a bad name, split or download.
-        cause = next(iter(str(error).strip().splitlines()), type(error).__name__)
-        raise UserError(f"{address}: {cause[:200]}") from error
+        raise UserError(f"{address}: {(str(error).strip() or repr(error)).splitlines()[0][:200]}") from error
+    classes = {
+        key: one.names for key, one in info.features.items() if isinstance(one, tfds.features.ClassLabel)
+    }
     for example in tfds.as_numpy(dataset):
-        yield dict(_flatten(example, ""))
+        values = dict(_flatten(example, ""))
+        for key, names in classes.items():  # Class 0 is `entailment` in RTE, and -1 is a hidden label.
+            truths = [label(one) for one in names]
+            values[key] = None if values[key] < 0 else values[key] if None in truths else names[values[key]]
+        if captions := values.get("captions/text"):  # coco_captions
+            values |= {"source": captions[0], "references": captions[1:]}
+        yield values
 
 
 def _flatten(example: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:

@@ -13,11 +13,18 @@ from typing import IO
 from paracore.errors import UserError
 
 PathLike = str | os.PathLike[str]
+_PACKED = (".gz", ".xz", ".bz2", ".zst", ".zip")
 
 
 def sha256(path: PathLike) -> str:
     with Path(path).open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def suffix_of(path: PathLike) -> str:
+    """`.csv` for both `a.csv` and `a.CSV.gz`."""
+    suffixes = [suffix for suffix in Path(os.fspath(path).lower()).suffixes if suffix not in _PACKED]
+    return suffixes[-1] if suffixes else ""
 
 
 def sidecar(path: PathLike, suffix: str) -> Path:

@@ -60,7 +60,7 @@ def _pairs(flags: absl_flags.FlagValues, arguments: list[str]) -> Iterator[Pair]
         return iter([Pair(a, b, None, (b,), {}, 1)])
     if arguments:
         raise UserError("give two sentences or --input, not both")
-    return read_pairs(flags.input, read_options(flags), keep_bad=True)
+    return read_pairs(flags.input, read_options(flags), keep_bad=True, labels=False)
 
 
 def _print(pair: Pair, problem: str | None, probability: float, flags: absl_flags.FlagValues) -> None:

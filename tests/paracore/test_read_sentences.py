@@ -116,13 +116,13 @@ def test_bad_lines_and_rows_keep_their_place(tmp_path):
 
 
 def test_flags_choose_the_column_or_plain_lines(tmp_path):
-    path = save(tmp_path, "source,text\nweb,Hello there.\n")
+    path = save(tmp_path, "source,text\nHi to you.,Hello there.\n")
     with pytest.raises(UserError, match="choose from source, text with --columns=TEXT"):
         texts(path)
     assert list(read_sentences(path, ReadOptions(columns=("text",)))) == [
-        ("Hello there.", {"source": "web"}, 2, None)
+        ("Hello there.", {"source": "Hi to you."}, 2, None)
     ]
-    assert texts(path, separator="none") == ["source,text", "web,Hello there."]
+    assert texts(path, separator="none") == ["source,text", "Hi to you.,Hello there."]
     with pytest.raises(UserError, match="no columns body"):
         texts(path, columns=("body",))
 
@@ -131,15 +131,8 @@ def test_flags_choose_the_column_or_plain_lines(tmp_path):
     ("head", "line"),
     [(b"", b"Go on, then.\n"), (b"id,text\n", b'7,"Go on, then."\n'), (b"", b'{"text": "Go on, then."}\n')],
 )
-def test_an_endless_stdin_streams(monkeypatch, head, line):
-    class Endless:
-        lines = itertools.chain([head + line], itertools.repeat(line, 10_000))
-
-        def read1(self, size):
-            return next(self.lines)
-
-    stdin = io.StringIO()
-    stdin.buffer = Endless()
-    monkeypatch.setattr(sys, "stdin", stdin)
-    assert [record.text for record in itertools.islice(read_sentences("-"), 3000)] == ["Go on, then."] * 3000
-    assert len(list(Endless.lines)) > 6900
+def test_stdin_streams(monkeypatch, head, line):
+    held = io.BytesIO(head + line * 100_000)
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(held)))
+    assert [record.text for record in itertools.islice(read_sentences("-"), 6000)] == ["Go on, then."] * 6000
+    assert held.tell() < 300_000

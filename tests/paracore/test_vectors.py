@@ -22,7 +22,8 @@ def written_by_gensim(path, seed, count, width, **form):
 def test_what_gensim_writes_comes_back(tmp_path, form, seed, count, width):
     names, vectors = written_by_gensim(tmp_path / "v", seed, count, width, **form)
     (tmp_path / "v.gz").write_bytes(gzip.compress((tmp_path / "v").read_bytes()))
-    for name in ("v", "v.gz"):
+    (tmp_path / "packed").write_bytes((tmp_path / "v.gz").read_bytes())
+    for name in ("v", "v.gz", "packed"):
         found = read_vectors(tmp_path / name)
         assert found[0] == names
         np.testing.assert_array_equal(found[1], vectors)
@@ -63,5 +64,5 @@ def test_bad_text_is_named(tmp_path, content, message):
 def test_a_cut_binary_file_is_named(tmp_path):
     written_by_gensim(tmp_path / "v", 0, 5, 8, binary=True)
     (tmp_path / "v").write_bytes((tmp_path / "v").read_bytes()[:-9])
-    with pytest.raises(UserError, match="after 7 of 8"):
+    with pytest.raises(UserError, match="cut short"):
         read_vectors(tmp_path / "v")
