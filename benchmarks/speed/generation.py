@@ -79,7 +79,7 @@ def dictionary_cost(data: Path, dictionary: Path, repeats: int) -> Row:
     with tempfile.TemporaryDirectory() as scratch:
         sample = write_sample(data, Path(scratch) / "pairs.jsonl", SAMPLED_PAIRS)
         for name in ("small", "seq2seq"):
-            sources = TrainingData([str(sample)], "", [str(dictionary)] if name == "small" else [])
+            sources = TrainingData([sample], [dictionary] if name == "small" else [])
             ensure_setup(
                 Path(scratch) / name, PRESETS[name].changed({"max_length": LONGEST}), sources, [], None
             )

@@ -11,18 +11,10 @@ from typing import Any
 
 from absl import flags as absl_flags
 
-from dge_jax.jobs.evaluate import RESAMPLES, TOKENIZERS, TRIALS, ScoringConfig, evaluate
+from dge_jax.jobs.evaluate import RESAMPLES, TOKENIZERS, TRIALS, evaluate
 from paracore.cli.command import require
 from paracore.cli.reader_flags import define_reader_flags, read_options
-
-_TITLES = {
-    "bleu": "BLEU",
-    "self_bleu": "self-BLEU",
-    "ibleu": "iBLEU",
-    "copy_rate": "copy rate",
-    "ter": "TER",
-    "meteor": "METEOR",
-}
+from paracore.metrics.table import METRICS
 
 
 def define_flags(flags: absl_flags.FlagValues) -> None:
@@ -42,22 +34,23 @@ def define_flags(flags: absl_flags.FlagValues) -> None:
 
 def run(flags: absl_flags.FlagValues) -> None:
     require(flags, "hypotheses", "references")
-    config = ScoringConfig(flags.tokenize, flags.wordnet, flags.meteor_table, flags.seed)
-    report = evaluate(flags.hypotheses, flags.references, flags.baseline or None, config, read_options(flags))
+    given = {name: getattr(flags, name) for name in ("tokenize", "wordnet", "meteor_table", "seed")}
+    baseline, options = flags.baseline or None, read_options(flags)
+    report = evaluate(flags.hypotheses, flags.references, baseline, options=options, **given)
     print(json.dumps(report) if flags.format == "jsonl" else _as_text(report))
 
 
 def _as_text(report: dict[str, Any]) -> str:
     systems = {"system": report} | {name: report[name] for name in ("baseline", "copy") if name in report}
-    columns = [["", *_TITLES.values(), "abstentions", "empty"]]
+    columns = [["", *(metric.title for metric in METRICS.values()), "abstentions", "empty"]]
     for name, scores in systems.items():
-        cells = ["{:6.2f} [{:.2f}, {:.2f}]".format(scores[m], *scores["intervals"][m]) for m in _TITLES]
+        cells = ["{:6.2f} [{:.2f}, {:.2f}]".format(scores[m], *scores["intervals"][m]) for m in METRICS]
         columns.append([f" {name}", *cells, f"{scores['abstentions']:6}", f"{scores['empty']:6}"])
     notes = [f"{report['sentences']} sentences; 95% intervals from {RESAMPLES:,} resamples"]
     if "p_values" in report:
-        columns.insert(3, ["p", *(f"{report['p_values'][metric]:.4f}" for metric in _TITLES), "", ""])
+        columns.insert(3, ["p", *(f"{report['p_values'][metric]:.4f}" for metric in METRICS), "", ""])
         notes.append(f"p: system against baseline, by approximate randomisation with {TRIALS:,} trials")
     padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
     table = ["   ".join(row).rstrip() for row in zip(*padded, strict=True)]
-    signatures = [f"{title:<11}{report['signatures'][metric]}" for metric, title in _TITLES.items()]
+    signatures = [f"{metric.title:<10} {report['signatures'][key]}" for key, metric in METRICS.items()]
     return "\n".join([*table, "", *notes, *signatures])

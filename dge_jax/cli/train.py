@@ -7,16 +7,14 @@ example: dge train --preset=small --train=train.tsv --dev=dev.tsv --dictionary=t
 """
 
 import json
-from pathlib import Path
 
 from absl import flags as absl_flags
 
 from dge_jax.cli import hosts
 from dge_jax.data.config import DataConfig
 from dge_jax.model.config import ModelConfig
-from dge_jax.model.generator import load_generator
 from dge_jax.training.job import train
-from dge_jax.training.presets import PRESETS, Preset
+from dge_jax.training.presets import PRESETS
 from dge_jax.training.setup import TrainingData
 from paracore.cli import runtime
 from paracore.cli.command import require
@@ -66,14 +64,9 @@ def run(flags: absl_flags.FlagValues) -> None:
     require(flags, "train", "dev", "workdir")
     runtime.start(flags)
     hosts.join(flags)
-    preset, initial = PRESETS[flags.preset], load_generator(flags.init) if flags.init else None
-    if initial:
-        if initial.preprocessor.config.trunk and not flags["preset"].present:
-            preset = PRESETS["t5"]
-        preset = Preset(initial.config, initial.preprocessor.config, preset.loop)
-    sources = TrainingData(
-        flags.train, flags.dev, flags.dictionary, flags.text, flags.text_sentences, read_options(flags)
-    )
-    best = train(preset.changed(given_settings(flags, *_CONFIGS)), sources, Path(flags.workdir), initial)
+    given = {name: getattr(flags, name) for name in ("dev", "dictionary", "init", "text", "text_sentences")}
+    given |= given_settings(flags, *_CONFIGS)
+    preset = flags.preset if flags["preset"].present else None
+    best = train(flags.train, flags.workdir, preset=preset, options=read_options(flags), **given)
     if parallel.is_leader():
         print(json.dumps(best))

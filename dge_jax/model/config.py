@@ -1,6 +1,7 @@
 """Sizes of the network."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 from paracore.errors import UserError
 from paracore.settings import check_ranges, choice, setting
@@ -26,8 +27,15 @@ class ModelConfig:
     dtype: str = choice(
         "Of a pretrained trunk's matrix products: float32 or bfloat16.", "float32", "bfloat16"
     )
+    architecture: str = setting(
+        "", "A trunk by name; by default lstm, or what --trunk or --latent-size implies."
+    )
 
     def __post_init__(self) -> None:
         check_ranges(self)
         if self.hidden_size % 2:
             raise UserError(f"hidden-size must be even, not {self.hidden_size}")
+
+    def stored(self) -> dict[str, Any]:
+        """An implied architecture is left out."""
+        return {name: value for name, value in asdict(self).items() if name != "architecture" or value}

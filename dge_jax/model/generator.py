@@ -2,17 +2,21 @@
 
 import dataclasses
 import functools
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import jax
 import numpy as np
 
+from dge_jax.data.arrays import Batch, length_of, to_batch
 from dge_jax.data.config import DataConfig
 from dge_jax.data.preprocessor import Preprocessor
 from dge_jax.data.trunk_vocabulary import TrunkVocabulary
 from dge_jax.data.usage import Usage
 from dge_jax.model.config import ModelConfig
+from dge_jax.model.network import Network
 from dge_jax.model.pure import PureNetwork
 from dge_jax.model.trunks.t5_weights import T5Sizes, frozen_weights
 from paracore.errors import ArtifactError
@@ -49,6 +53,19 @@ class Generator:
             return self.pure
         return self._pure_for(dataclasses.replace(self.config, adapter_rank=0))
 
+    def network(self) -> Network:
+        """The Flax module, holding `params` and any frozen weights."""
+        return self.pure.bind(jax.device_put(self.frozen() | self.params))
+
+    def batch(self, pairs: Iterable[tuple[str, str]]) -> Batch:
+        """Sources and targets as the arrays that the network is called on."""
+        vocabulary, examples = (
+            self.preprocessor.vocabulary,
+            [self.preprocessor.example(*pair) for pair in pairs],
+        )
+        width = max(length_of(side, vocabulary) for each in examples for side in (each.source, each.target))
+        return to_batch(examples, vocabulary, self.preprocessor.config, len(examples), (width, width))
+
     def frozen(self, trained: Params | None = None) -> Params:
         """The pretrained trunk's weights, which may have to be downloaded; with `trained`, all merged."""
         vocabulary = self.preprocessor.vocabulary
@@ -60,14 +77,11 @@ class Generator:
 
     def _pure_for(self, config: ModelConfig) -> PureNetwork:
         vocabulary = self.preprocessor.vocabulary
-        sizes = T5Sizes.of(vocabulary.trunk) if isinstance(vocabulary, TrunkVocabulary) else None
-        return PureNetwork(config, self.preprocessor.config, len(vocabulary), sizes)
+        sizes = {"sizes": T5Sizes.of(vocabulary.trunk)} if isinstance(vocabulary, TrunkVocabulary) else {}
+        return PureNetwork(config, self.preprocessor.config, len(vocabulary), **sizes)
 
     def describe(self) -> dict[str, Any]:
-        return {
-            "model": dataclasses.asdict(self.config),
-            "data": dataclasses.asdict(self.preprocessor.config),
-        }
+        return {"model": self.config.stored(), "data": dataclasses.asdict(self.preprocessor.config)}
 
     def save_into(self, folder: Path, half: bool = False) -> None:
         self.preprocessor.save(folder)

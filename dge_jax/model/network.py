@@ -1,5 +1,6 @@
 """The dictionary-guided editing network, on any trunk. Without entries it is the attentional baseline."""
 
+from abc import abstractmethod
 from typing import Any, NamedTuple
 
 import jax.numpy as jnp
@@ -62,10 +63,14 @@ class Features(NamedTuple):
 
 
 class Network(nnx.Module):
-    """Joins the dictionary heads and the pointer to a trunk, whose subclass fills in the last methods."""
+    """Joins the dictionary heads and the pointer to a trunk: a subclass that has the abstract methods."""
 
     # A pretrained output layer has logits of no fixed level, so the pointer is scored against their total.
     pretrained = False
+
+    @abstractmethod
+    def __init__(self, config: ModelConfig, data: DataConfig, vocab: int, rngs: nnx.Rngs) -> None:
+        """Makes the trunk's layers, and calls `add_heads` with their widths."""
 
     def add_heads(
         self, config: ModelConfig, data: DataConfig, hidden: int, embed: int, rngs: nnx.Rngs
@@ -142,32 +147,34 @@ class Network(nnx.Module):
             pointed = Pointed(scores, keys.tokens, self.pretrained)
         return features.output, pointed, weights
 
+    @abstractmethod
     def embed(self, tokens: Array) -> Float[Array, "*batch embed"]:
         """Vectors of about unit variance."""
-        raise NotImplementedError
 
     def embed_entry(self, tokens: Array) -> Float[Array, "*batch embed"]:
         """The vectors that equations 2 and 3 sum."""
-        raise NotImplementedError
+        return self.embed(tokens)
 
+    @abstractmethod
     def encode(self, embedded: Array, mask: Array, dropout: Dropout) -> tuple[Array, Any]:
         """Each source position's state, and whatever the decoder needs of them."""
-        raise NotImplementedError
 
+    @abstractmethod
     def decode(self, embedded: Array, memory: Memory, dropout: Dropout) -> Array:
         """The decoder's state at each position of a known output."""
-        raise NotImplementedError
 
+    @abstractmethod
     def first_state(self, memory: Memory, beams: int, steps: int) -> tuple[Any, Any]:
         """The `own` and `shared` parts of a cache with room for `steps` tokens."""
-        raise NotImplementedError
 
+    @abstractmethod
     def advance(self, embedded: Array, memory: Memory, own: Any, shared: Any) -> tuple[Array, Any, Any]:
         """The decoder's state after one more token, and the new `own` and `shared`."""
-        raise NotImplementedError
 
+    @abstractmethod
     def features(self, memory: Memory, position: Position, dropout: Dropout) -> Features:
-        raise NotImplementedError
+        """Equation 4: what the output layer reads at each position."""
 
+    @abstractmethod
     def output_weights(self) -> tuple[Float[Array, "vocab features"], Float[Array, " vocab"] | None]:
-        raise NotImplementedError
+        """The output layer's matrix and bias."""

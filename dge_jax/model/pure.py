@@ -1,4 +1,6 @@
-"""The blueprint of an editing network on either trunk, and its loss."""
+"""An editing network as a pure function of its parameters, and its loss."""
+
+from typing import Any
 
 import jax
 
@@ -7,19 +9,14 @@ from dge_jax.data.config import DataConfig
 from dge_jax.data.vocabulary import PAD
 from dge_jax.model.config import ModelConfig
 from dge_jax.model.network import Network
-from dge_jax.model.trunks.lstm_network import LstmNetwork
-from dge_jax.model.trunks.t5_network import T5Network
-from dge_jax.model.trunks.t5_weights import T5Sizes
-from dge_jax.model.trunks.variational import VariationalNetwork
+from dge_jax.model.trunks import find_trunk
 from paracore.pure import Params, PureModule
 
 
 class PureNetwork(PureModule[Network]):
-    def __init__(self, config: ModelConfig, data: DataConfig, vocab: int, t5: T5Sizes | None = None) -> None:
-        lstm = VariationalNetwork if config.latent_size else LstmNetwork
-        super().__init__(
-            lambda rngs: T5Network(config, data, vocab, t5, rngs) if t5 else lstm(config, data, vocab, rngs)
-        )
+    def __init__(self, config: ModelConfig, data: DataConfig, vocab: int, **pretrained: Any) -> None:
+        trunk = find_trunk(config, data)
+        super().__init__(lambda rngs: trunk(config, data, vocab, rngs, **pretrained))
 
     def loss(
         self, params: Params, batch: Batch, keys: jax.Array | None = None

@@ -2,23 +2,27 @@
 
 import contextlib
 import logging
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from dge_jax.data.arrays import length_of
 from dge_jax.data.config import MAX_TOKENS
+from dge_jax.data.pairs import PairSource
 from dge_jax.data.pipeline import Batches
 from dge_jax.data.store import Store
 from dge_jax.decoding.searcher import Searcher, SearchOptions
-from dge_jax.model.generator import SETUP, Generator, open_setup, untrained
+from dge_jax.dictionary import Dictionary
+from dge_jax.model.generator import SETUP, Generator, load_generator, open_setup, untrained
 from dge_jax.pipeline.surface import restore_surface
-from dge_jax.training.presets import Preset
+from dge_jax.training.presets import PRESETS, Preset
 from dge_jax.training.setup import EXAMPLES, TrainingData, ensure_setup, paraphrase_pairs
 from paracore.errors import UserError, import_extra
 from paracore.metrics.bleu import generation_scores
 from paracore.pure import Params
-from paracore.readers import Pair
-from paracore.storage.files import exclusive
+from paracore.readers import Pair, ReadOptions
+from paracore.storage.files import PathLike, exclusive
 from paracore.training import loop, parallel
 
 _DEV_EXAMPLES = 2500
@@ -28,11 +32,50 @@ _log = logging.getLogger(__name__)
 
 
 def train(
-    preset: Preset, sources: TrainingData, workdir: Path, initial: Generator | None = None
+    pairs: PairSource | Sequence[PathLike],
+    workdir: PathLike,
+    *,
+    dev: PairSource,
+    preset: str | None = None,
+    dictionary: Dictionary | PathLike | Sequence[PathLike] = (),
+    init: PathLike | None = None,
+    text: PathLike | Sequence[PathLike] = (),
+    text_sentences: int = TrainingData.text_sentences,
+    options: ReadOptions | None = None,
+    **settings: Any,
 ) -> dict[str, float]:
-    """Trains or resumes, and returns the dev scores of the best checkpoint."""
+    """Trains a generator or resumes its training, and returns the dev scores of the best checkpoint.
+
+    `pairs` and `dev` are each a file or a list of (source, target); `pairs` may be several files. The other
+    arguments, and `settings` such as `steps`, are the flags of `dge train`.
+    """
     import_extra("tensorflow", "train")
-    dev = paraphrase_pairs(sources.dev, sources.options)
+    initial, given = load_generator(init) if init else None, _listed(pairs)
+    are_files = given and all(isinstance(item, str | os.PathLike) for item in given)
+    sources = TrainingData(
+        given if are_files else [given], dictionary, _listed(text), text_sentences, options
+    )
+    chosen = _preset(preset, initial).changed(settings)
+    return _train(chosen, sources, paraphrase_pairs(dev, "dev", options), Path(workdir), initial)
+
+
+def _listed(given: PathLike | Iterable[Any]) -> list[Any]:
+    return [given] if isinstance(given, str | os.PathLike) else list(given)
+
+
+def _preset(name: str | None, initial: Generator | None) -> Preset:
+    """A model to fine-tune keeps its network and its data settings."""
+    name = name or ("t5" if initial and initial.preprocessor.config.trunk else "small")
+    if name not in PRESETS:
+        raise UserError(f"no preset {name!r}; choose from {', '.join(PRESETS)}")
+    return (
+        Preset(initial.config, initial.preprocessor.config, PRESETS[name].loop) if initial else PRESETS[name]
+    )
+
+
+def _train(
+    preset: Preset, sources: TrainingData, dev: Sequence[Pair], workdir: Path, initial: Generator | None
+) -> dict[str, float]:
     with exclusive(workdir / "training") if parallel.is_leader() else contextlib.nullcontext():
         if parallel.is_leader():
             ensure_setup(workdir, preset, sources, dev, initial)

@@ -1,12 +1,12 @@
 """Named starting points for training; any setting can be changed by its flag."""
 
-import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from dge_jax.data.config import DataConfig
 from dge_jax.model.config import ModelConfig
+from dge_jax.model.trunks import find_trunk
 from paracore.errors import UserError
 from paracore.training.config import LoopConfig
 
@@ -18,15 +18,16 @@ class Preset:
     loop: LoopConfig
 
     def __post_init__(self) -> None:
-        if self.model.latent_size and self.data.trunk:
-            raise UserError("--latent-size is for the LSTM, so it takes no --trunk")
+        find_trunk(self.model, self.data)
 
     def changed(self, settings: Mapping[str, Any]) -> "Preset":
-        def apply(config: Any) -> Any:
-            names = {field.name for field in dataclasses.fields(config)}
-            return replace(config, **{name: value for name, value in settings.items() if name in names})
-
-        return Preset(apply(self.model), apply(self.data), apply(self.loop))
+        configs: list[Any] = []
+        left = dict(settings)
+        for config in (self.model, self.data, self.loop):
+            configs.append(replace(config, **{name: left.pop(name) for name in vars(config) if name in left}))
+        if left:
+            raise UserError(f"no setting is named {' or '.join(left)}")
+        return Preset(*configs)
 
 
 _SMALL = Preset(

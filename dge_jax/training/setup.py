@@ -10,16 +10,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from dge_jax.data.config import DataConfig
+from dge_jax.data.pairs import PairSource, load_pairs
 from dge_jax.data.preprocessor import Preprocessor, fit_vocabulary
 from dge_jax.data.store import write_store
 from dge_jax.data.usage import Usage
 from dge_jax.dictionary import Dictionary
+from dge_jax.model.config import ModelConfig
 from dge_jax.model.generator import SETUP, SETUP_KIND, VERSION, Generator, open_setup
 from dge_jax.training.presets import Preset
 from paracore.errors import UserError
-from paracore.readers import Pair, ReadOptions, read_pairs
+from paracore.readers import Pair, ReadOptions
 from paracore.readers.corpus import read_corpus
 from paracore.storage.artifacts import write_artifact
+from paracore.storage.files import PathLike
 from paracore.text.sentences import sentence_spans
 
 EXAMPLES = "examples"
@@ -31,26 +35,25 @@ _log = logging.getLogger(__name__)
 class TrainingData:
     """`text` is running text for substitution examples; each file gives `text_sentences` sentences."""
 
-    train: Sequence[str]
-    dev: str
-    dictionaries: Sequence[str] = ()
-    text: Sequence[str] = ()
+    train: Sequence[PairSource]
+    dictionary: Dictionary | PathLike | Sequence[PathLike] = ()
+    text: Sequence[PathLike] = ()
     text_sentences: int = 15_000
     options: ReadOptions | None = None
 
 
-def paraphrase_pairs(path: str, options: ReadOptions | None) -> list[Pair]:
-    pairs = list(read_pairs(path, options))
+def paraphrase_pairs(given: PairSource, name: str, options: ReadOptions | None) -> list[Pair]:
+    name, pairs = load_pairs(given, name, options)
     usable = [pair for pair in pairs if pair.label is not False and pair.a.strip() and pair.b.strip()]
     if len(usable) < len(pairs):
         _log.warning(
             "%s: skipped %d of %d pairs that are labelled as different or have an empty side",
-            path,
+            name,
             len(pairs) - len(usable),
             len(pairs),
         )
     if not usable:
-        raise UserError(f"{path}: holds no pair of paraphrases")
+        raise UserError(f"{name}: holds no pair of paraphrases")
     return usable
 
 
@@ -63,24 +66,27 @@ def ensure_setup(
     dictionary = _dictionary(preset, sources, initial)
     pairs = [
         (pair.a, b)
-        for path in sources.train
-        for pair in paraphrase_pairs(path, sources.options)
+        for given in sources.train
+        for pair in paraphrase_pairs(given, "pairs", sources.options)
         for b in pair.references
     ]
     running = [
         text for path in sources.text for text in itertools.islice(_sentences(path), sources.text_sentences)
     ]
     meta = dataclasses.asdict(preset) | {
+        "model": preset.model.stored(),
         "inputs": {
             "train": _digest(pairs),
             "dev": _digest((pair.a, *pair.references) for pair in dev),
             "text": _digest(running),
             "dictionary": None if dictionary is None else dictionary.digest,
             "init": initial.digest if initial else None,
-        }
+        },
     }
     if (workdir / SETUP).exists():
-        _refuse_changes(workdir, open_setup(workdir).meta, meta, preset.loop.free_on_resume)
+        _refuse_changes(
+            workdir, _in_full(open_setup(workdir).meta), _in_full(meta), preset.loop.free_on_resume
+        )
         return
     paired = list(dict.fromkeys(itertools.chain.from_iterable(pairs)))
     if initial:
@@ -98,17 +104,19 @@ def ensure_setup(
 
 def _dictionary(preset: Preset, sources: TrainingData, initial: Generator | None) -> Dictionary | None:
     if not preset.data.entries:
-        if sources.dictionaries:
+        if sources.dictionary:
             _log.warning("this network takes no entries, so --dictionary is not used")
         return None
-    if sources.dictionaries:
-        return Dictionary.load(sources.dictionaries)
+    if isinstance(sources.dictionary, Dictionary):
+        return sources.dictionary
+    if sources.dictionary:
+        return Dictionary.load(sources.dictionary)
     if initial:
         return initial.preprocessor.dictionary
     raise UserError("this network needs --dictionary; --preset=seq2seq trains without one")
 
 
-def _sentences(path: str) -> Iterator[str]:
+def _sentences(path: PathLike) -> Iterator[str]:
     for paragraph in read_corpus(path):
         for start, end in sentence_spans(paragraph):
             if len(paragraph[start:end].split()) in _TEXT_SENTENCE_WORDS:
@@ -120,6 +128,12 @@ def _digest(records: Iterable[Any]) -> str:
     for record in records:
         digest.update(json.dumps(record).encode())
     return digest.hexdigest()
+
+
+def _in_full(meta: dict[str, Any]) -> dict[str, Any]:
+    """A setting that is not stored has its default."""
+    defaults = {"model": vars(ModelConfig()), "data": vars(DataConfig())}
+    return {group: defaults.get(group, {}) | settings for group, settings in meta.items()}
 
 
 def _refuse_changes(

@@ -6,12 +6,11 @@ import json
 from typing import Any
 
 from benchmarks.papers.generation.runs import Run
-from dge_jax.jobs.evaluate import TRIALS, ScoringConfig, load_table
+from dge_jax.jobs.evaluate import TRIALS, load_table
 from paracore.lexicon.wordnet import WordNet
-from paracore.metrics.bleu import generation_statistics
-from paracore.metrics.meteor import meteor_statistics
 from paracore.metrics.significance import paired_test
 from paracore.metrics.statistics import Statistics
+from paracore.metrics.table import METRICS, Texts
 from paracore.readers import Pair, read_pairs
 from paracore.storage.files import atomic_file
 
@@ -34,13 +33,13 @@ def scores(runs: list[Run]) -> list[Row]:
 
 
 def statistics(outputs: dict[Key, list[str]], pairs: list[Pair]) -> dict[Key, dict[str, Statistics]]:
-    config, wordnet, references = ScoringConfig(), WordNet.load(), [pair.references for pair in pairs]
-    table, _ = load_table(config, itertools.chain(*outputs.values(), *references))
-    split = [list(map(config.split, group)) for group in references]
-    found = {key: generation_statistics(texts, outputs[COPY], references) for key, texts in outputs.items()}
-    for key, texts in outputs.items():
+    wordnet, references, found = WordNet.load(), [pair.references for pair in pairs], {}
+    table, _ = load_table(None, itertools.chain(*outputs.values(), *references))
+    for key, hypotheses in outputs.items():
+        texts = Texts(hypotheses, outputs[COPY], references, wordnet=wordnet, table=table)
+        found[key] = texts.bleu_family
         if key == COPY or key[1] in BEAMS:
-            found[key]["meteor"] = meteor_statistics(list(map(config.split, texts)), split, wordnet, table)
+            found[key]["meteor"] = METRICS["meteor"].statistics(texts)
     return found
 
 

@@ -22,7 +22,7 @@ class T5Network(Network):
     pretrained = True
 
     def __init__(
-        self, config: ModelConfig, data: DataConfig, vocab: int, sizes: T5Sizes, rngs: nnx.Rngs
+        self, config: ModelConfig, data: DataConfig, vocab: int, rngs: nnx.Rngs, sizes: T5Sizes
     ) -> None:
         width, narrow = sizes.width, config.attention_size
         self.embedding, self.output = Frozen(jnp.zeros((vocab, width))), Frozen(jnp.zeros((vocab, width)))
@@ -38,9 +38,6 @@ class T5Network(Network):
     def embed(self, tokens: Array) -> Array:
         slots = jax.nn.one_hot(tokens - FIRST_SLOT, len(SLOTS)) @ self.slots[...]
         return self.embedding[...][tokens] / self.embedding_scale[...] + slots
-
-    def embed_entry(self, tokens: Array) -> Array:
-        return self.embed(tokens)
 
     def encode(self, embedded: Array, mask: Array, dropout: Dropout) -> tuple[Array, Any]:
         states = self.encoder(embedded * self.embedding_scale[...], mask, dropout)
