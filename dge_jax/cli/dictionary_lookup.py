@@ -12,6 +12,7 @@ from typing import Any
 
 from absl import flags as absl_flags
 
+from dge_jax.data.config import RETRIEVALS
 from dge_jax.dictionary import Dictionary, Entry
 from paracore.cli.command import require
 from paracore.cli.reader_flags import define_reader_flags, read_options
@@ -25,6 +26,9 @@ def define_flags(flags: absl_flags.FlagValues) -> None:
     absl_flags.DEFINE_multi_string("dictionary", [], "A compiled folder or a raw file.", **define)
     absl_flags.DEFINE_string("input", None, "A file of sentences, or - for stdin.", **define)
     absl_flags.DEFINE_integer("m", 10, "How many entries to retrieve.", 1, **define)
+    absl_flags.DEFINE_enum(
+        "retrieval", "bm25", RETRIEVALS, "bm25, or contained: phrases that stand in the sentence.", **define
+    )
     absl_flags.DEFINE_bool(
         "exact", False, "Show instead every entry whose phrase is in the sentence.", **define
     )
@@ -44,7 +48,9 @@ def run(flags: absl_flags.FlagValues, arguments: list[str]) -> None:
         if flags.exact:
             entries = [match.entry for match in dictionary.matches(keys)]
         else:
-            entries = dictionary.retrieve(keys, flags.m)
+            entries = (dictionary.contained if flags.retrieval == "contained" else dictionary.retrieve)(
+                keys, flags.m
+            )
         print(_as_json(sentence, entries) if flags.format == "jsonl" else _as_text(sentence, entries))
 
 

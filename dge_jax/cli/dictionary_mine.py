@@ -2,6 +2,7 @@
 
 Learns phrase pairs from paraphrases, adds their inflected forms, and scores them from 1 to 5 by
 how well they fit each other's place in running text. Pairs labelled false are not used.
+--method=aligned keeps instead whatever the pairs exchange, scored by how often they do.
 
   dge dictionary mine --train quora/clean/train.jsonl.gz --wordnet system --output mined.tsv
 """
@@ -15,6 +16,7 @@ from typing import Any
 from absl import flags as absl_flags
 
 from dge_jax.dictionary import Dictionary, Entry, inflected
+from dge_jax.dictionary.build.aligned import MIN_CLUSTERS, Alignments
 from dge_jax.dictionary.build.cleaning import best_per_phrase, report_dropped
 from dge_jax.dictionary.build.counts import CorpusCounts
 from dge_jax.dictionary.build.filtering import EntryFilter
@@ -28,6 +30,7 @@ from paracore.readers import pair_files, read_pairs
 from paracore.readers.corpus import read_corpus
 from paracore.storage.files import atomic_file, refuse_overwriting
 
+_FOR_VETTING = ("wordnet", "text", "evidence", "labels", "min_count", "min_score")
 _LOG = logging.getLogger(__name__)
 
 
@@ -35,6 +38,7 @@ def define_flags(flags: absl_flags.FlagValues) -> None:
     define: dict[str, Any] = {"flag_values": flags}
     absl_flags.DEFINE_multi_string("train", [], "A file of sentence pairs.", **define)
     absl_flags.DEFINE_string("output", None, "The table to write.", **define)
+    absl_flags.DEFINE_enum("method", "vetted", ["vetted", "aligned"], "vetted or aligned.", **define)
     absl_flags.DEFINE_string(
         "wordnet", None, "Join WordNet's synonyms: a folder, a tar file or 'system'.", **define
     )
@@ -44,7 +48,7 @@ def define_flags(flags: absl_flags.FlagValues) -> None:
     absl_flags.DEFINE_multi_string("evidence", [], "A dictionary whose agreement raises a score.", **define)
     absl_flags.DEFINE_multi_string("labels", [], "A table of pairs whose given scores are final.", **define)
     absl_flags.DEFINE_integer(
-        "min_clusters", 3, "The fewest clusters of pairs that show a swap.", 1, **define
+        "min_clusters", 3, "The fewest clusters that show a swap; 2 if aligned.", 1, **define
     )
     absl_flags.DEFINE_integer(
         "min_count", 15, "The fewest uses of a paraphrase in all the text.", 0, **define
@@ -60,9 +64,12 @@ def run(flags: absl_flags.FlagValues) -> None:
     refuse_overwriting(
         flags.output, [*train_files, *flags.text, *flags.evidence, *flags.labels, flags.wordnet]
     )
+    if flags.method == "aligned" and (unused := [name for name in _FOR_VETTING if flags[name].present]):
+        raise UserError(f"--method=aligned has no use for --{unused[0].replace('_', '-')}")
     dropped: Counter[str] = Counter()
     with atomic_file(flags.output) as stream:
-        entries = list(best_per_phrase(_vetted(flags, dropped), flags.per_phrase, dropped))
+        found = _aligned(flags) if flags.method == "aligned" else _vetted(flags, dropped)
+        entries = list(best_per_phrase(found, flags.per_phrase, dropped))
         report_dropped(dropped)
         if not entries:
             raise UserError(
@@ -73,12 +80,21 @@ def run(flags: absl_flags.FlagValues) -> None:
     _LOG.info("%s: %s entries", flags.output, f"{len(entries):,}")
 
 
+def _pairs(flags: absl_flags.FlagValues) -> list[tuple[str, str]]:
+    read = (pair for path in flags.train for pair in read_pairs(path, read_options(flags)))
+    return [(pair.a, other) for pair in read if pair.label is not False for other in pair.references]
+
+
+def _aligned(flags: absl_flags.FlagValues) -> Iterator[Entry]:
+    least = flags.min_clusters if flags["min_clusters"].present else MIN_CLUSTERS
+    return Alignments(_pairs(flags), least).entries()
+
+
 def _vetted(flags: absl_flags.FlagValues, dropped: Counter[str]) -> Iterator[Entry]:
     wordnet = named_wordnet(flags.wordnet) if flags.wordnet else None
     labels = [entry for path in flags.labels for entry in entries_of(path)]
     evidence = [Dictionary.load(path) for path in flags.evidence]
-    read = (pair for path in flags.train for pair in read_pairs(path, read_options(flags)))
-    pairs = [(pair.a, other) for pair in read if pair.label is not False for other in pair.references]
+    pairs = _pairs(flags)
     sentences = sorted({sentence for pair in pairs for sentence in pair})
     usage = CorpusCounts(itertools.chain(sentences, *map(read_corpus, flags.text)))
     sources = [

@@ -5,6 +5,7 @@ import logging
 
 from absl import flags as absl_flags
 
+from dge_jax.data.config import RETRIEVALS
 from dge_jax.decoding.searcher import SearchOptions
 from dge_jax.model.generator import load_generator
 from dge_jax.options import CHANGES, Options
@@ -17,6 +18,7 @@ from paracore.readers import ReadOptions
 ADVANCED = {
     "length_penalty",
     "shortlist",
+    "retrieval",
     "batch_size",
     "trunks",
     "encoding",
@@ -44,6 +46,7 @@ def define_flags(flags: absl_flags.FlagValues) -> None:
     )
     absl_flags.DEFINE_bool("sample", False, "Draw varied candidates in place of a beam.", flag_values=flags)
     absl_flags.DEFINE_integer("seed", 0, "Which draw --sample makes.", flag_values=flags)
+    absl_flags.DEFINE_enum("retrieval", None, RETRIEVALS, "In place of the model's own.", flag_values=flags)
     define_settings(flags, SearchOptions, defaults=True)
     runtime.define_flags(flags)
     define_reader_flags(flags)
@@ -69,7 +72,7 @@ def load(flags: absl_flags.FlagValues) -> tuple[Editor, Options]:
         flags.seed,
     )
     runtime.start(flags)
-    return Editor(load_generator(flags.model), options), instructions
+    return Editor(load_generator(flags.model).retrieving(flags.retrieval), options), instructions
 
 
 def report(reasons: collections.Counter[str | None]) -> None:

@@ -6,6 +6,7 @@ from paracore.errors import UserError
 from paracore.settings import check_ranges, choice, setting
 
 MAX_TOKENS = 256
+RETRIEVALS = ("bm25", "contained")
 
 
 @dataclass(frozen=True)
@@ -19,9 +20,10 @@ class DataConfig:
     entries: int = setting(10, "M, the entries retrieved for a sentence; 0 for no dictionary.", 0, 64)
     entry_tokens: int = setting(40, "Room for each side of a sentence's entries, in tokens.", 1, 1024)
     retrieval: str = choice(
-        "bm25 (the paper's equation 1) or contained (phrases that stand in the sentence).",
-        "bm25",
-        "contained",
+        "bm25 (the paper's equation 1) or contained (phrases that stand in the sentence).", *RETRIEVALS
+    )
+    mine_folds: int = setting(
+        0, "Mine the dictionary from the pairs, hiding from each example its own of this many folds.", 0, 20
     )
     steering: bool = setting(False, "Add the pointer, marks, tags and slots.")
     glosses: bool = setting(False, "Let the network read figures, and the first words behind each slot.")
@@ -37,5 +39,7 @@ class DataConfig:
         check_ranges(self)
         if self.cased and not self.trunk:
             raise UserError("cased needs a pretrained trunk")
+        if self.mine_folds == 1:
+            raise UserError("mine-folds must be 0 or at least 2")
         if self.steering and not self.entries:
             raise UserError("steering needs entries above 0")

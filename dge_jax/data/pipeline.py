@@ -1,6 +1,7 @@
 """The tf.data pipeline. A batch depends on its step alone, so resuming needs no iterator state."""
 
 import contextlib
+import dataclasses
 import random
 from collections.abc import Iterator
 
@@ -27,12 +28,15 @@ class Batches:
     ) -> None:
         self.schedule = Schedule(store.lengths, batch_size, seed, WIDTHS)
         self._store, self._preprocessor, self._seed, self._share = store, preprocessor, seed, share
-        self._sampler = sampler_for(preprocessor)
+        by_fold = [dataclasses.replace(preprocessor, dictionary=own) for own in store.dictionaries]
+        self._samplers = [sampler_for(own) for own in by_fold or [preprocessor]]
 
     def at(self, step: int) -> Batch:
         rows, width = self.schedule[step]
         examples = [
-            self._sampler(*self._store[row], width, random.Random(f"{self._seed} {step} {row}"))
+            self._samplers[self._store.fold(row)](
+                *self._store[row], width, random.Random(f"{self._seed} {step} {row}")
+            )
             for row in rows[self._share.start : self._share.stop].tolist()
         ]
         preprocessor, size = self._preprocessor, len(self._share)

@@ -8,17 +8,25 @@ import numpy as np
 
 from dge_jax.data.arrays import length_of
 from dge_jax.data.preprocessor import Preprocessor
+from dge_jax.dictionary import Dictionary
+from dge_jax.dictionary.build.aligned import Alignments
 from paracore.errors import UserError
 
 _NO_TARGET = -1
+_FOLDS = "folds.npy"
 # Room for the longer phrases that a substitution example puts in its source.
 _SUBSTITUTION_ROOM = 2
 _log = logging.getLogger(__name__)
 
 
 def write_store(
-    folder: Path, pairs: Sequence[tuple[str, str]], running: Sequence[str], preprocessor: Preprocessor
+    folder: Path,
+    pairs: Sequence[tuple[str, str]],
+    running: Sequence[str],
+    preprocessor: Preprocessor,
+    alignments: Alignments | None = None,
 ) -> None:
+    """With `alignments`, also each sentence's fold, and for each fold the dictionary mined without it."""
     config, vocabulary = preprocessor.config, preprocessor.vocabulary
     numbers: dict[str, int] = {}
 
@@ -53,6 +61,11 @@ def write_store(
     np.save(folder / "offsets.npy", np.cumsum([0, *map(len, encoded)]))
     np.save(folder / "rows.npy", table[:, :2].astype(np.int32))
     np.save(folder / "lengths.npy", table[:, 2].astype(np.int16))
+    if alignments:
+        folds = [alignments.fold_of(text, config.mine_folds) for text in numbers]
+        np.save(folder / _FOLDS, np.array(folds, np.int8))
+        for fold in range(config.mine_folds):
+            alignments.dictionary(config.mine_folds, fold).save(folder / f"without-{fold}")
 
 
 def _capped(table: np.ndarray, most: int) -> np.ndarray:
@@ -70,6 +83,12 @@ class Store:
             np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
             for name in ("text", "offsets", "rows", "lengths")
         )
+        self._folds = np.load(folder / _FOLDS) if (folder / _FOLDS).exists() else None
+        count = len(list(folder.glob("without-*")))
+        self.dictionaries = [Dictionary.load(folder / f"without-{fold}") for fold in range(count)]
+
+    def fold(self, row: int) -> int:
+        return 0 if self._folds is None else int(self._folds[self._rows[row, 0]])
 
     def __getitem__(self, row: int) -> tuple[str, str | None]:
         source, target = self._rows[row].tolist()

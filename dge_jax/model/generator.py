@@ -66,6 +66,13 @@ class Generator:
         width = max(length_of(side, vocabulary) for each in examples for side in (each.source, each.target))
         return to_batch(examples, vocabulary, self.preprocessor.config, len(examples), (width, width))
 
+    def retrieving(self, retrieval: str | None) -> "Generator":
+        if retrieval is None:
+            return self
+        config = dataclasses.replace(self.preprocessor.config, retrieval=retrieval)
+        preprocessor = dataclasses.replace(self.preprocessor, config=config)
+        return dataclasses.replace(self, preprocessor=preprocessor, digest=f"{self.digest} {retrieval}")
+
     def frozen(self, trained: Params | None = None) -> Params:
         """The pretrained trunk's weights, which may have to be downloaded; with `trained`, all merged."""
         vocabulary = self.preprocessor.vocabulary

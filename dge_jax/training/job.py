@@ -64,13 +64,13 @@ def _listed(given: PathLike | Iterable[Any]) -> list[Any]:
 
 
 def _preset(name: str | None, initial: Generator | None) -> Preset:
-    """A model to fine-tune keeps its network and its data settings."""
+    """A model to fine-tune keeps its network, its data settings and its dictionary."""
     name = name or ("t5" if initial and initial.preprocessor.config.trunk else "small")
     if name not in PRESETS:
         raise UserError(f"no preset {name!r}; choose from {', '.join(PRESETS)}")
-    return (
-        Preset(initial.config, initial.preprocessor.config, PRESETS[name].loop) if initial else PRESETS[name]
-    )
+    if initial is None:
+        return PRESETS[name]
+    return Preset(initial.config, initial.preprocessor.config, PRESETS[name].loop).changed({"mine_folds": 0})
 
 
 def _train(

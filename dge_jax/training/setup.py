@@ -16,6 +16,7 @@ from dge_jax.data.preprocessor import Preprocessor, fit_vocabulary
 from dge_jax.data.store import write_store
 from dge_jax.data.usage import Usage
 from dge_jax.dictionary import Dictionary
+from dge_jax.dictionary.build.aligned import Alignments
 from dge_jax.model.config import ModelConfig
 from dge_jax.model.generator import SETUP, SETUP_KIND, VERSION, Generator, open_setup
 from dge_jax.training.presets import Preset
@@ -94,18 +95,25 @@ def ensure_setup(
     else:
         vocabulary = fit_vocabulary(preset.data, itertools.chain(*pairs, running))
     usage = Usage.fit(paired, running)
+    if alignments := Alignments(pairs) if preset.data.mine_folds and preset.data.entries else None:
+        dictionary = alignments.dictionary()
+        _log.info("mined %d entries", len(dictionary))
     preprocessor = Preprocessor(
         preset.data, vocabulary, usage | initial.preprocessor.usage if initial else usage, dictionary
     )
     with write_artifact(workdir / SETUP, SETUP_KIND, VERSION, meta) as folder:
         preprocessor.save(folder)
-        write_store(folder / EXAMPLES, pairs, running, preprocessor)
+        write_store(folder / EXAMPLES, pairs, running, preprocessor, alignments)
 
 
 def _dictionary(preset: Preset, sources: TrainingData, initial: Generator | None) -> Dictionary | None:
     if not preset.data.entries:
         if sources.dictionary:
             _log.warning("this network takes no entries, so --dictionary is not used")
+        return None
+    if preset.data.mine_folds:
+        if sources.dictionary:
+            raise UserError("--mine-folds makes the dictionary, so it takes no --dictionary")
         return None
     if isinstance(sources.dictionary, Dictionary):
         return sources.dictionary

@@ -61,10 +61,8 @@ class Verifier:
 
     def probabilities(self, pairs: Sequence[TextPair]) -> np.ndarray:
         """A pair too long to be read cannot be vouched for, and gets 0."""
-        scores = (self.signals(pairs) * [self.stack[name] for name in SIGNALS]).sum(axis=1) + self.stack[
-            "bias"
-        ]
-        return np.nan_to_num(sigmoid(scores))
+        scores = (self.signals(pairs) * [self.stack[name] for name in SIGNALS]).sum(axis=1)
+        return sigmoid(np.where(np.isnan(scores), -np.inf, scores + self.stack["bias"]))
 
     def unit_weights(self, text: str) -> list[Weight]:
         return []

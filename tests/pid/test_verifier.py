@@ -24,8 +24,8 @@ def stored(monkeypatch):
 def test_the_stored_sample_weighs_both_directions_and_what_it_counts(stored):
     encoder = CrossEncoder(Trunk.read(stored))
     directions = encoder.read(encoder.weights(load_params(stored)), [(A, B)]).paraphrase[0]
-    # Three content words against four, one of which is said twice.
-    counted = -np.log((4 + 2) / (3 + 2)) - 0.5 - 0.2 * np.log(4 + 2 + 3 + 2)
+    # Four content words against five, one of which is said twice.
+    counted = -np.log((5 + 2) / (4 + 2)) - 0.5 - 0.2 * np.log(5 + 2 + 4 + 2)
     expected = expit(0.8 * min(directions) + 0.3 * max(directions) + counted + 0.4)
     assert Identifier.load(stored).predict_proba([(A, B), (B, A)]) == pytest.approx([expected] * 2)
 

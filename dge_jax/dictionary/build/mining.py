@@ -2,7 +2,7 @@
 
 import difflib
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from tqdm import tqdm
@@ -13,7 +13,7 @@ from dge_jax.dictionary.scale import score_of
 from paracore.readers import Entry
 from paracore.text.wordlists import GRAMMATICAL_WORDS
 
-_MAX_PHRASE_WORDS = 4
+MAX_PHRASE_WORDS = 4
 # Aligning takes quadratic time, and long texts share too little order to show a swap.
 MAX_SENTENCE_WORDS = 200
 # In a looser pair, what lies between two shared words is seldom the same thing said otherwise.
@@ -28,17 +28,17 @@ def mined_entries(pairs: Iterable[tuple[str, str]], min_clusters: int = 3) -> It
     Counting clusters keeps one much-asked question from passing for a fact of the language.
     """
     keyed = sorted({(key_of(a), key_of(b)) for a, b in pairs})
-    clusters = _clusters(keyed)
+    clusters = clusters_of(keyed)
     seen_in: dict[tuple[str, str], set[str]] = defaultdict(set)
     for a, b in tqdm(keyed, "aligning", unit=" pairs", disable=None):
         for old, new in swaps(a.split(), b.split()):
             seen_in[min(old, new), max(old, new)].add(clusters[a])
     support = {pair: len(seen) for pair, seen in seen_in.items() if len(seen) >= min_clusters}
     support = {pair: count for pair, count in support.items() if not fault(*pair)}
-    spread = _clusters_holding({side for pair in support for side in pair}, clusters)
+    spread = clusters_holding({side for pair in support for side in pair}, clusters, MAX_PHRASE_WORDS)
     for (old, new), count in support.items():
         # One sighting may be chance, so it is not counted.
-        association = max(count - 1, 0.5) / math.sqrt(spread[old] * spread[new])
+        association = max(count - 1, 0.5) / math.sqrt(len(spread[old]) * len(spread[new]))
         score = score_of(association / (association + _EVEN_ASSOCIATION) * count / (count + 1))
         yield from (Entry(old, new, score), Entry(new, old, score))
 
@@ -57,11 +57,11 @@ def swaps(a: Sequence[str], b: Sequence[str]) -> Iterator[tuple[str, str]]:
         if GRAMMATICAL_WORDS.issuperset(old) or GRAMMATICAL_WORDS.issuperset(new):
             # "can" -> "do" holds only in its setting: "how can i" -> "how do i".
             old, new = a[max(a_start - 1, 0) : a_end + 1], b[max(b_start - 1, 0) : b_end + 1]
-        if max(len(old), len(new)) <= _MAX_PHRASE_WORDS:
+        if max(len(old), len(new)) <= MAX_PHRASE_WORDS:
             yield " ".join(old), " ".join(new)
 
 
-def _clusters(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+def clusters_of(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
     """For each sentence, one that stands for all those linked to it."""
     parents: dict[str, str] = {}
 
@@ -75,11 +75,12 @@ def _clusters(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
     return {sentence: root(sentence) for sentence in parents}
 
 
-def _clusters_holding(phrases: set[str], clusters: dict[str, str]) -> Counter[str]:
-    held: set[tuple[str, str]] = set()
+def clusters_holding(phrases: set[str], clusters: dict[str, str], most_words: int) -> dict[str, set[str]]:
+    held: dict[str, set[str]] = defaultdict(set)
     for sentence, cluster in clusters.items():
         words = sentence.split()
-        for size in range(1, _MAX_PHRASE_WORDS + 1):
+        for size in range(1, most_words + 1):
             runs = (" ".join(words[at : at + size]) for at in range(len(words) - size + 1))
-            held.update((phrase, cluster) for phrase in phrases.intersection(runs))
-    return Counter(phrase for phrase, _ in held)
+            for phrase in phrases.intersection(runs):
+                held[phrase].add(cluster)
+    return held
