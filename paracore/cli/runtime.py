@@ -10,7 +10,7 @@ from absl import flags as absl_flags
 from paracore.pretrained.hub import FOLDER_VARIABLE
 
 # mallopt's parameters: never trim the heap, never map a block on its own, and keep one arena.
-_MALLOC_SETTINGS = {-1: 2**31 - 1, -4: 0, -8: 1}
+_MALLOC_SETTINGS = {-1: -1, -4: 0, -8: 1}
 # With more, the threads would queue for that one arena.
 _FEW_CORES = 16
 
