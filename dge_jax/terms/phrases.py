@@ -18,12 +18,12 @@ class Found(NamedTuple):
     key: Key
 
 
-def _composed(key: str) -> str:
+def composed(key: str) -> str:
     return key if key.isascii() else unicodedata.normalize("NFC", key)
 
 
 def phrase_key(phrase: str) -> Key:
-    return tuple(map(_composed, words(phrase)))
+    return tuple(map(composed, words(phrase)))
 
 
 def _without_hyphens(text: str, tokens: list[Token]) -> Iterator[Token]:
@@ -54,7 +54,7 @@ class PhraseSet:
         tokens = tokenize(text)
         if self._in_compounds:
             tokens = list(_without_hyphens(text, tokens))
-        keys = tuple(_composed(token.key) for token in tokens)
+        keys = tuple(composed(token.key) for token in tokens)
         found = [
             Found(token.start, tokens[i + length - 1].end, keys[i : i + length])
             for i, token in enumerate(tokens)
