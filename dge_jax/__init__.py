@@ -10,12 +10,15 @@ if TYPE_CHECKING:
     from dge_jax.model.generator import load_generator
     from dge_jax.paraphraser import Paraphraser
     from dge_jax.results import Edit, Paraphrase, Result
+    from dge_jax.terms.glossary import Finding, Glossary
     from dge_jax.training.job import train
 
 __all__ = [
     "Check",
     "Dictionary",
     "Edit",
+    "Finding",
+    "Glossary",
     "Paraphrase",
     "Paraphraser",
     "Result",
@@ -26,6 +29,8 @@ __all__ = [
 _HOMES = {
     "Check": "checks",
     "Dictionary": "dictionary",
+    "Finding": "terms.glossary",
+    "Glossary": "terms.glossary",
     "Paraphraser": "paraphraser",
     "evaluate": "jobs.evaluate",
     "load_generator": "model.generator",

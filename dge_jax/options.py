@@ -12,8 +12,9 @@ from typing import Any
 from dge_jax.constraints.lexical import Constraints
 from dge_jax.decoding.searcher import MAX_BEAM
 from dge_jax.dictionary import Dictionary, Entry, inflected
+from dge_jax.terms.lists import read_terms
 from paracore.errors import UserError
-from paracore.readers import ReadOptions, read_entries
+from paracore.readers import ReadOptions
 from paracore.storage.files import PathLike
 
 CHANGES = ("none", "light", "medium", "heavy")
@@ -47,6 +48,7 @@ class Options:
         options: ReadOptions | None = None,
         sample: bool = False,
         seed: int = 0,
+        inflect: bool = False,
     ) -> "Options":
         """`options` say how to read the glossary and dictionary files."""
         if not isinstance(n, int) or not 1 <= n <= MAX_BEAM:
@@ -56,8 +58,8 @@ class Options:
         if not isinstance(seed, numbers.Integral):
             raise UserError(f"seed must be a whole number, not {seed!r}")
         if isinstance(glossary, str | os.PathLike):
-            glossary = read_entries(glossary, options, max_words=None, scores=False)
-        constraints = Constraints(keep, avoid, glossary)
+            glossary = read_terms(glossary, options)
+        constraints = Constraints(keep, avoid, glossary, inflect)
         if raw and (change == "none" or constraints.keep or constraints.avoid or any(constraints.glossary)):
             raise UserError(
                 "--raw keeps no promise, so it takes no --keep, --avoid, --glossary or --change=none"
@@ -74,7 +76,9 @@ class Options:
             "raw": self.raw,
             "keep": list(self.constraints.keep),
             "avoid": list(self.constraints.avoid),
-            "glossary": hashlib.sha256(json.dumps(list(self.constraints.glossary)).encode()).hexdigest(),
+            "glossary": hashlib.sha256(
+                json.dumps(self.constraints.glossary.description).encode()
+            ).hexdigest(),
             "dictionary": None if self.dictionary is None else self.dictionary.digest,
         } | ({} if self.seed is None else {"seed": self.seed})
 

@@ -50,6 +50,7 @@ class Paraphraser:
         documents: bool = False,
         sample: bool = False,
         seed: int = 0,
+        inflect: bool = False,
     ) -> list[Result]:
         """One result for each text, in order, with up to `n` paraphrases or a reason for having none.
 
@@ -57,8 +58,11 @@ class Paraphraser:
         preferred to the model's own. Either is a mapping, a list of pairs or a file. `raw` gives the
         network's plain beam, with no promise, check or ranking. With `documents`, each text is prose or
         Markdown, and gets one rewrite, sentence by sentence. With `sample`, candidates are drawn at random,
-        the same for the same `seed`. Contradictory demands raise ValueError.
+        the same for the same `seed`. With `inflect`, a glossary pair matches every form of its part of
+        speech, as in `Glossary`. Contradictory demands raise ValueError.
         """
-        instructions = Options.of(n, change, keep, avoid, glossary, dictionary, raw, sample=sample, seed=seed)
+        instructions = Options.of(
+            n, change, keep, avoid, glossary, dictionary, raw, sample=sample, seed=seed, inflect=inflect
+        )
         sentences = [texts] if isinstance(texts, str) else list(texts)
         return paraphrase_texts(sentences, self._editor, instructions, documents)

@@ -7,6 +7,7 @@ from paracore.cli.command import Job, dispatch
 JOBS = {
     "paraphrase": Job("dge_jax.cli.paraphrase", "Paraphrase sentences, a table or a document."),
     "decode": Job("dge_jax.cli.decode", "Paraphrase a file of any size, resumably."),
+    "terms": Job("dge_jax.cli.terms", "Find and fix a word list's terms in documents."),
     "explain": Job("dge_jax.cli.explain", "Draw a paraphrase's edits and attention maps."),
     "evaluate": Job("dge_jax.cli.evaluate", "Score paraphrases beside the copy baseline."),
     "prepare": Job("dge_jax.cli.prepare", "Turn a public data set into training, dev and test files."),

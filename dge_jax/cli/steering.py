@@ -40,6 +40,7 @@ def define_flags(flags: absl_flags.FlagValues) -> None:
     absl_flags.DEFINE_multi_string("keep", [], "A phrase to leave as it is; repeatable.", flag_values=flags)
     absl_flags.DEFINE_multi_string("avoid", [], "A phrase never to write; repeatable.", flag_values=flags)
     absl_flags.DEFINE_string("glossary", None, "Pairs that always apply.", flag_values=flags)
+    absl_flags.DEFINE_bool("inflect", False, "Apply the glossary as dge terms does.", flag_values=flags)
     absl_flags.DEFINE_string("dictionary", None, "Pairs to prefer to the model's own.", flag_values=flags)
     absl_flags.DEFINE_bool(
         "raw", False, "The network's plain beam: no promise, check or ranking.", flag_values=flags
@@ -70,6 +71,7 @@ def load(flags: absl_flags.FlagValues) -> tuple[Editor, Options]:
         reading,
         flags.sample,
         flags.seed,
+        flags.inflect,
     )
     runtime.start(flags)
     return Editor(load_generator(flags.model).retrieving(flags.retrieval), options), instructions

@@ -2,19 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from dge_jax.terms.glossary import Glossary
+from dge_jax.terms.entries import checked_phrase
 from dge_jax.terms.phrases import Found, PhraseSet, phrase_key
+from dge_jax.terms.substitution import Substitution
 from paracore.errors import UserError
 from paracore.text.literals import blank_out
 from paracore.text.protected import Span, merge_spans, protected_spans
 
 MAX_PHRASES = 10_000
-MAX_GLOSSARY_PAIRS = 1_000_000
-MAX_PHRASE_CHARACTERS = 300
 
 _UNBLANKED = re.compile(r"[^\s\x00](?:[^\x00]*[^\s\x00])?")
 
@@ -37,31 +36,11 @@ class Requirements:
     is_common: Callable[[str], bool] | None = field(default=None, compare=False, repr=False)
 
 
-def _phrase(phrase: object, role: str) -> str:
-    if not isinstance(phrase, str):
-        raise UserError(f"{role} must be text, not {type(phrase).__name__}")
-    if len(phrase) > MAX_PHRASE_CHARACTERS:
-        raise UserError(f"{role} has over {MAX_PHRASE_CHARACTERS} characters: {phrase[:40]!r}...")
-    if not phrase.strip():
-        raise UserError(f"{role} is empty")
-    return phrase.strip()
-
-
 def _phrases(given: Iterable[str], flag: str) -> tuple[str, ...]:
     phrases = [given] if isinstance(given, str) else list(islice(given, MAX_PHRASES + 1))
     if len(phrases) > MAX_PHRASES:
         raise UserError(f"{flag} takes at most {MAX_PHRASES:,} phrases")
-    return tuple(dict.fromkeys(_phrase(phrase, f"a phrase of {flag}") for phrase in phrases))
-
-
-def _pairs(given: Mapping[str, str] | Iterable[Sequence[object]]) -> Iterator[tuple[str, str]]:
-    for count, pair in enumerate(given.items() if isinstance(given, Mapping) else given, 1):
-        if count > MAX_GLOSSARY_PAIRS:
-            raise UserError(f"a glossary holds at most {MAX_GLOSSARY_PAIRS:,} pairs")
-        if isinstance(pair, str) or not isinstance(pair, Sequence) or len(pair) < 2:
-            raise UserError(f"glossary item {count} is not a (phrase, replacement) pair")
-        phrase = _phrase(pair[0], f"the phrase of glossary pair {count}")
-        yield phrase, _phrase(pair[1], f"the glossary's replacement for {phrase!r}")
+    return tuple(dict.fromkeys(checked_phrase(phrase, f"a phrase of {flag}") for phrase in phrases))
 
 
 def _without(text: str, spans: list[Span], holes: list[Found]) -> list[Span]:
@@ -87,10 +66,11 @@ class Constraints:
         keep: Iterable[str] = (),
         avoid: Iterable[str] = (),
         glossary: Mapping[str, str] | Iterable[Sequence[object]] | None = None,
+        inflect: bool = False,
     ) -> None:
         self.keep = _phrases(keep, "--keep")
         self.avoid = _phrases(avoid, "--avoid")
-        self.glossary = Glossary(_pairs(glossary or ()))
+        self.glossary = Substitution(glossary or (), inflect)
         self._kept = PhraseSet(map(phrase_key, self.keep), in_compounds=True)
         self._avoided = PhraseSet(map(phrase_key, self.avoid), in_compounds=True)
         self._refuse_contradictions()

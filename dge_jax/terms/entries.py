@@ -76,7 +76,9 @@ def without_cycles(terms: Sequence[Term]) -> list[Term]:
     following = {
         term.phrase.lower(): term.replacements[0].lower()
         for term in terms
-        if len(term.replacements) == 1 and not term.advice and term.phrase.lower() != term.replacements[0].lower()
+        if len(term.replacements) == 1
+        and not term.advice
+        and term.phrase.lower() != term.replacements[0].lower()
     }
     cyclic: set[str] = set()
     for start in list(following):

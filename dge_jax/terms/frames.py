@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from dge_jax.dictionary.build.word_classes import PARTICLES
 from dge_jax.terms.tagger import FOLDER, unpack
+from paracore.text.wordlists import PARTICLES
 
 FINITE = frozenset(["VBZ", "VBP", "VBD", "MD"])
 NOUNS = frozenset(["NN", "NNS", "NNP", "NNPS"])
@@ -39,6 +39,8 @@ _LONGEST_PHRASE = 8
 STEP = 1.1
 # Columns beside the frames and tags. Uses as a name are no part of the total.
 TOTAL, NAME = "total", "name"
+# A word with fewer uses has no row.
+FEWEST = 40
 
 
 def _class(keys: Sequence[str], tags: Sequence[str], at: int) -> str:
@@ -137,6 +139,9 @@ class Frames:
             return 0
         level = int(self._levels[self._rows[row], self._columns[frame]])
         return STEP ** (level - 1) if level else 0
+
+    def share(self, row: str, *frames: str) -> float:
+        return sum(self.count(row, frame) for frame in frames) / max(1, self.count(row))
 
     def odds_against(self, old: str, new: str, frame: str) -> float:
         """How many times rarer `new` is in the frame than `old` is; 0 if nothing is known of `new`."""

@@ -1,101 +1,132 @@
-"""A user's glossary: replacements that always apply."""
+"""The public class: a word list, applied to whole documents."""
 
+import html
+import os
 import re
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from bisect import bisect_right
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
 
-from dge_jax.terms.articles import mend_article
-from dge_jax.terms.phrases import Key, PhraseSet, phrase_key
+from dge_jax.terms.entries import Term, merged, terms_of, without_cycles
+from dge_jax.terms.lists import read_terms
+from dge_jax.terms.matching import Matcher, TermMatch
+from dge_jax.terms.mending import Replacement, rewritten
+from dge_jax.terms.prose import Prose
+from dge_jax.terms.switches import Switches
 from paracore.errors import UserError
-from paracore.text.literals import Span, blank_out, literal_spans
-from paracore.text.names import is_shouted
-from paracore.text.sentences import sentence_spans
-from paracore.text.wordlists import STOP_WORDS
+from paracore.markup import Document, Passage, parse_document
+from paracore.storage.files import PathLike
 
-_WORD = re.compile(r"\w")
+_MOST_PASSES = 10
+_LINE_END = re.compile(r"\r\n?|\n")
+# The matches of each passage, which a later pass need not find again.
+_Known = dict[tuple[str, bool], list[TermMatch]]
 
 
-class TermMatch(NamedTuple):
+@dataclass(frozen=True)
+class Finding:
+    """`old` is code points `start` to `end` of the text; `line` and `column` count from 1.
+
+    `new` is what a fix writes, empty if it deletes. If there is no fix it is None, `alternatives` hold what
+    a person might write, and `reason` is choice, advice, grammar, doubt, markup or anchor.
+    """
+
     start: int
     end: int
-    pair: tuple[str, str]
+    line: int
+    column: int
+    old: str
+    new: str | None
+    alternatives: tuple[str, ...]
+    entry: tuple[str, str]
+    note: str = ""
+    reason: str | None = None
 
 
-class Glossed(NamedTuple):
-    """A text after the glossary, with the place of each replacement in it and the pair that put it there."""
-
-    text: str
-    spans: tuple[Span, ...]
-    pairs: tuple[tuple[str, str], ...]
-
-
-def _is_capitalised(text: str) -> bool:
-    return text[0].isupper() and text[1:] == text[1:].lower()
-
-
-def _carry_case(old: str, pair: tuple[str, str], opens_sentence: bool, shouted: bool) -> str:
-    """The replacement, changed in case as `old` differs from the phrase. Code and "iPhone" keep theirs."""
-    phrase, new = pair
-    if blank_out(new, literal_spans(new)) != new:
-        return new
-    if old.isupper() and (shouted or (len(old) > 1 and not phrase.isupper())):
-        return new.upper()
-    if phrase_key(phrase) == phrase_key(new) and not new.islower():
-        return new
-    if old[0].isupper() and (opens_sentence or phrase[0].islower()) and new.split()[0].islower():
-        return new[0].upper() + new[1:]
-    if old.islower() and _is_capitalised(phrase) and _is_capitalised(new):
-        return new.lower()
-    return new
+def _in_document(document: Document, passage: Passage, edit: Replacement) -> Replacement:
+    """A line break inside the old words moves to a space of the new, if they have one before a word."""
+    start, end, new = edit
+    if document.syntax == "html":
+        new = html.escape(new, quote=False)
+    breaks = [document.text[passage.place(at) : passage.place(at + 1)] for at in passage.breaks(start, end)]
+    new = re.sub(r"(?<=\S) (?=[^\W\d_])", lambda _: breaks.pop(0) if breaks else " ", new) if breaks else new
+    return passage.place(start), passage.place(end), new
 
 
 class Glossary:
-    """Whole words, longest match, in one pass: a replacement is never replaced again."""
+    """Finds and fixes the terms of word lists, in any form, where they have the entry's part of speech.
 
-    def __init__(self, pairs: Iterable[tuple[str, str]]) -> None:
-        self._spellings: dict[Key, dict[str, str]] = {}
-        for phrase, new in pairs:
-            spellings = self._spellings.setdefault(phrase_key(phrase), {})
-            if spellings.setdefault(phrase, new) != new:
-                raise UserError(f"the glossary turns {phrase!r} into both {spellings[phrase]!r} and {new!r}")
-        self._phrases = PhraseSet(self._spellings)
+    Each source is a file or Vale style folder, a mapping, or a list of pairs. A replacement may be a list of
+    alternatives, or empty to delete. Without `inflect`, a phrase matches only as it is listed.
+    """
 
-    def __iter__(self) -> Iterator[tuple[str, str]]:
-        return (pair for spellings in self._spellings.values() for pair in spellings.items())
+    def __init__(self, *sources: PathLike | Mapping[str, Any] | Iterable[Any], inflect: bool = True) -> None:
+        given = (read_terms(one) if isinstance(one, str | os.PathLike) else one for one in sources)
+        terms = merged(term for source in given for term in terms_of(source))
+        self._matcher = Matcher(without_cycles(terms), inflect, careful=True)
 
-    def _pair_for(self, written: str, key: Key) -> tuple[str, str] | None:
-        spellings = self._spellings[key]
-        for phrase in (written, written.lower(), *spellings):
-            # "US" and "IT" must not catch "us" and "it".
-            is_homograph = len(phrase) > 1 and phrase.isupper() and phrase.lower() in STOP_WORDS
-            if phrase in spellings and (phrase == written or not is_homograph):
-                return phrase, spellings[phrase]
-        return None
+    def __iter__(self) -> Iterator[Term]:
+        return iter(self._matcher.terms)
 
-    def matches(self, text: str) -> list[TermMatch]:
-        matches: list[TermMatch] = []
-        for start, end, key in self._phrases.find(text):
-            if (not matches or start >= matches[-1].end) and (pair := self._pair_for(text[start:end], key)):
-                matches.append(TermMatch(start, end, pair))
-        return matches
+    def __len__(self) -> int:
+        return len(self._matcher.terms)
 
-    def apply(self, text: str) -> Glossed:
-        matches = self.matches(text)
-        if not matches:
-            return Glossed(text, (), ())
-        first_words = (_WORD.search(text, start, end) for start, end in sentence_spans(text))
-        openings = {word.start() for word in first_words if word}
-        shouted = is_shouted(text)
-        pieces, position = [], 0
-        for start, end, pair in matches:
-            pieces += [text[position:start], _carry_case(text[start:end], pair, start in openings, shouted)]
-            position = end
-        pieces.append(text[position:])
-        for i in reversed(range(len(pieces) - 1)):
-            pieces[i] = mend_article(pieces[i], "".join(piece[:60] for piece in pieces[i + 1 : i + 3]))
-        spans, position = [], 0
-        for i, piece in enumerate(pieces):
-            if i % 2:
-                spans.append(Span(position, position + len(piece), "glossary"))
-            position += len(piece)
-        return Glossed("".join(pieces), tuple(spans), tuple(match.pair for match in matches))
+    def find(self, text: str, syntax: str = "markdown", *, anchors: Collection[str] = ()) -> list[Finding]:
+        """`syntax` is markdown, mdx, html or text. `anchors` name headings that other documents link to."""
+        return self._scan(text, syntax, anchors, {})[0]
+
+    def apply(self, text: str, syntax: str = "markdown", *, anchors: Collection[str] = ()) -> str:
+        """The text with every fix written, and no other character changed."""
+        return self.fix(text, syntax, anchors=anchors)[0]
+
+    def fix(
+        self, text: str, syntax: str = "markdown", *, anchors: Collection[str] = ()
+    ) -> tuple[str, list[Finding], list[Finding]]:
+        """The text of `apply`, the findings that were fixed, and those that are left in it.
+
+        It goes on until nothing changes, since one entry may write the phrase of another.
+        """
+        known: _Known = {}
+        fixed: list[Finding] = []
+        for _ in range(_MOST_PASSES):
+            findings, edits = self._scan(text, syntax, anchors, known)
+            if not edits:
+                return text, fixed, findings
+            fixed += [finding for finding in findings if finding.new is not None]
+            text = rewritten(text, edits)
+        raise UserError(f"the glossary's entry for {fixed[-1].entry[0]!r} keeps matching what it leads to")
+
+    def _scan(
+        self, text: str, syntax: str, anchors: Collection[str], known: _Known
+    ) -> tuple[list[Finding], list[Replacement]]:
+        document = parse_document(text, syntax)
+        lines = [int(text.startswith("\ufeff")), *(end.end() for end in _LINE_END.finditer(text))]
+        switches = Switches(document, lines)
+        linked = {*anchors, *(anchor for path, anchor in document.links if not path)}
+        targets = {document.anchors[name].lines for name in linked if name in document.anchors}
+        findings, edits = [], list[Replacement]()
+        for passage in document.passages:
+            if (key := (passage.text, passage.is_heading)) not in known:
+                known[key] = self._matcher.find(Prose(passage.markup, passage.is_heading))
+            for match in known[key]:
+                start, end = passage.place(match.start), passage.place(match.end)
+                line, old, reason = (
+                    bisect_right(lines, start),
+                    passage.text[match.start : match.end],
+                    match.reason,
+                )
+                if switches.is_off(start, line):
+                    continue
+                if not reason and passage.lines in targets and match.news[0].lower() != old.lower():
+                    reason = "anchor"
+                own = [] if reason else sorted(_in_document(document, passage, edit) for edit in match.edits)
+                if own and not (edits and own[0][0] < edits[-1][1]):  # What overlaps waits for the next pass.
+                    edits += own
+                new, alternatives = (None, match.news) if reason else (match.news[0], ())
+                entry = (match.term.phrase, " | ".join(match.term.replacements))
+                place = (start, end, line, start - lines[line - 1] + 1)
+                findings.append(
+                    Finding(*place, old, new, alternatives, entry, match.term.note, reason or None)
+                )
+        return findings, edits + (document.link_repairs(edits) if "]:" in text else [])

@@ -10,8 +10,8 @@ import numpy as np
 from dge_jax.terms.phrases import composed
 from dge_jax.terms.tagger import OPAQUE, bundled_tagger
 from paracore.markup import Markup, Span, blank_out
-from paracore.text.ordinary_words import FUNCTION_WORDS
 from paracore.text.tokens import tokenize
+from paracore.text.wordlists import STOP_WORDS
 
 # Stands for a written line break, or the edge of one of ICU's branches. No phrase crosses it.
 BREAK = "\x02"
@@ -87,7 +87,7 @@ class Prose:
     @cached_property
     def is_title(self) -> bool:
         """Whether every word that matters has a capital, which then says nothing of names."""
-        capitals = [word for word in self._words if word not in FUNCTION_WORDS]
+        capitals = [word for word in self._words if word not in STOP_WORDS]
         if len(capitals) < 2 or any(map(str.islower, capitals)):
             return False
         return self.is_heading or self.is_shouted or self.keys[-1] not in (".", "?", "!")

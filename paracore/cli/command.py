@@ -3,6 +3,7 @@
 A job is a module whose docstring is its help (usage and an example), with
 `define_flags(flags)` and `run(flags)`. One that takes positional arguments has
 `run(flags, arguments)` instead. Flags named in its `ADVANCED` are left to --helpfull.
+`run` may return an exit status, and `regrouped(words)` may rewrite the words before they are parsed.
 Only the chosen job is imported.
 """
 
@@ -45,8 +46,9 @@ def dispatch(program: str, jobs: Mapping[str, Job], argv: Sequence[str] | None =
     """Runs the job that `argv` names (one or two words) and returns the exit status."""
     words = list(sys.argv[1:] if argv is None else argv)
     _set_up_streams()
+    status = 0
     try:
-        _run(program, jobs, words)
+        status = _run(program, jobs, words) or 0
         sys.stdout.flush()
     except BrokenPipeError:
         pass  # The reader has left, as `| head` does.
@@ -59,7 +61,7 @@ def dispatch(program: str, jobs: Mapping[str, Job], argv: Sequence[str] | None =
         return _fail(program, "interrupted", 128 + signal.SIGINT)
     finally:
         _settle_stdout()
-    return 0
+    return status
 
 
 def _settle_stdout() -> None:
@@ -70,7 +72,7 @@ def _settle_stdout() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def _run(program: str, jobs: Mapping[str, Job], words: list[str]) -> None:
+def _run(program: str, jobs: Mapping[str, Job], words: list[str]) -> int | None:
     name = next((" ".join(words[:n]) for n in (2, 1) if " ".join(words[:n]) in jobs), None)
     if name is None:
         if words == ["--version"]:
@@ -79,7 +81,7 @@ def _run(program: str, jobs: Mapping[str, Job], words: list[str]) -> None:
             print(_overview(program, jobs))
         else:
             raise UserError(f"no job {words[0]!r}; choose from {', '.join(jobs)}")
-        return
+        return None
     module = importlib.import_module(jobs[name].module)
     flags = absl_flags.FlagValues()
     flags.set_gnu_getopt(True)
@@ -88,15 +90,14 @@ def _run(program: str, jobs: Mapping[str, Job], words: list[str]) -> None:
     end = words.index("--") if "--" in words else len(words)
     if asked := {"--help", "-h", "--helpfull"} & set(words[:end]):
         print(_help(module, flags, full="--helpfull" in asked))
-        return
-    expanded = list(_with_flagfiles(words[:end]))
+        return None
+    expanded = getattr(module, "regrouped", list)(_with_flagfiles(words[:end]))
     arguments = flags([program, *map(_with_underscores, expanded)])[1:] + words[end + 1 :]
     if len(inspect.signature(module.run).parameters) > 1:
-        module.run(flags, arguments)
-    elif arguments:
+        return module.run(flags, arguments)
+    if arguments:
         raise UserError(f"unexpected argument {arguments[0]!r}; see --help")
-    else:
-        module.run(flags)
+    return module.run(flags)
 
 
 def _with_flagfiles(words: Sequence[str], within: tuple[Path, ...] = ()) -> Iterator[str]:

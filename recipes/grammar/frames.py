@@ -16,8 +16,8 @@ from recipes.files import data_folder
 from recipes.grammar.tagger import pack
 
 PARAGRAPHS, SHORTEST = 130_000, 200
-# A row needs this many uses, and stops counting at the larger number.
-FEWEST, MOST = 40, 4000
+# A row stops counting at this many uses.
+MOST = 4000
 # A verb is also counted together with the next word: "carry out", "make sure", "take part".
 PHRASAL = ("RP", "IN", "JJ", "NN")
 Tagged = tuple[list[str], list[str]]
@@ -55,15 +55,21 @@ def count(paragraphs: Iterable[Tagged]) -> dict[str, Counter[str]]:
                 names[f"word {key}"] += 1
                 continue
             if key[-1].isalpha() and wants(row := f"word {key}"):
-                seen[row] += (tag, *frames.left_frames(keys, tags, at), *frames.right_frames(keys, tags, at + 1))
+                seen[row] += (
+                    tag,
+                    *frames.left_frames(keys, tags, at),
+                    *frames.right_frames(keys, tags, at + 1),
+                )
             if (lemma := lemma_row(key, tag)) and wants(lemma):
-                seen[lemma] += (frames.verb_frames if tag[0] == "V" else frames.noun_frames)(keys, tags, at, at + 1)
+                seen[lemma] += (frames.verb_frames if tag[0] == "V" else frames.noun_frames)(
+                    keys, tags, at, at + 1
+                )
             is_phrasal = lemma and tag[0] == "V" and at + 1 < len(keys) and tags[at + 1] in PHRASAL
             if is_phrasal and wants(row := f"{lemma} {keys[at + 1]}"):
                 seen[row] += frames.verb_frames(keys, tags, at, at + 2)
     counts = {}
     for row, total in totals.items():
-        if total >= FEWEST:
+        if total >= frames.FEWEST:
             own = {frames.TOTAL: min(total, MOST), frames.NAME: round(names[row] * min(1, MOST / total))}
             counts[row] = Counter(seen[row]) + Counter(own)
     for row, counted in list(counts.items()):

@@ -52,7 +52,9 @@ def loss(weights: Any, rows: jax.Array, targets: jax.Array, noise: jax.Array) ->
     state = weights["embedding"][rows].sum(axis=1) * real * noise[-1]
     for layer, step in enumerate(DILATIONS):
         window = jnp.concatenate([jnp.roll(state, step, 0), state, jnp.roll(state, -step, 0)], axis=1)
-        state += jax.nn.relu(window @ weights["kernels"][layer] + weights["biases"][layer]) * real * noise[layer]
+        state += (
+            jax.nn.relu(window @ weights["kernels"][layer] + weights["biases"][layer]) * real * noise[layer]
+        )
     losses = optax.softmax_cross_entropy_with_integer_labels(state @ weights["output"], targets.clip(0))
     return (losses * real[:, 0]).mean()
 
@@ -124,7 +126,9 @@ def main() -> None:
     right = [
         guess == tag
         for sentence in tagged("dev")
-        for guess, (_, tag) in zip(bundled_tagger().tag([word for word, _ in sentence]), sentence, strict=True)
+        for guess, (_, tag) in zip(
+            bundled_tagger().tag([word for word, _ in sentence]), sentence, strict=True
+        )
     ]
     print(f"dev accuracy {np.mean(right):.2%} of {len(right):,} tokens")
 

@@ -23,7 +23,9 @@ def sentences(split: str) -> Iterator[tuple[str, list[Word]]]:
         lines = block.split("\n")
         text = next(line for line in lines if line.startswith("# text = ")).removeprefix("# text = ")
         words, end = [], 0
-        for number, form, lemma, upos, tag, _, head, *_ in (row.split("\t") for row in lines if row[0] != "#"):
+        for number, form, lemma, upos, tag, _, head, *_ in (
+            row.split("\t") for row in lines if row[0] != "#"
+        ):
             if number.isdecimal():
                 start = text.index(form, end)
                 end = start + len(form)

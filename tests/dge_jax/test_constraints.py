@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from dge_jax.constraints import lexical as limits
 from dge_jax.constraints.lexical import Constraints
+from dge_jax.terms import entries as limits
 from paracore.errors import UserError
 
 
@@ -56,6 +56,8 @@ def test_the_glossary_equals_a_regular_expression_on_plain_words():
 
     for _ in range(300):
         glossary, source = {phrase(3): phrase(2) for _ in range(4)}, phrase(12)
+        # A phrase within its own replacement may be right already, which has tests of its own.
+        glossary = {old: new for old, new in glossary.items() if old not in new} or {"cat": "mat"}
         pattern = r"\b(?:" + "|".join(sorted(glossary, key=len, reverse=True)) + r")\b"
         requirements = Constraints(glossary=glossary).requirements(source)
         assert requirements.base == re.sub(

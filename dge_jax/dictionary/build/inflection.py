@@ -10,7 +10,7 @@ from paracore.text.tokens import words as token_keys
 from paracore.text.wordlists import AUXILIARIES, GRAMMATICAL_WORDS, PARTICLES
 
 # The Penn Treebank tags of each part of speech, the lemma's first.
-_TAGS = {
+TAGS = {
     "noun": ("NN", "NNS"),
     "verb": ("VB", "VBZ", "VBD", "VBN", "VBG"),
     "adj": ("JJ", "JJR", "JJS"),
@@ -45,7 +45,7 @@ def matching_forms(phrase: str, paraphrase: str, parts_of_speech: Iterable[str])
 
 def every_form(phrase: str, paraphrase: str) -> set[tuple[str, str]]:
     """A pair in all forms and spellings that it could have, whatever its part of speech."""
-    tables = [(forms(phrase, pos), forms(paraphrase, pos)) for pos in _TAGS]
+    tables = [(forms(phrase, pos), forms(paraphrase, pos)) for pos in TAGS]
     return {
         pair for old, new in tables for tag in old for pair in itertools.product(old[tag], new.get(tag, ()))
     }
@@ -54,10 +54,10 @@ def every_form(phrase: str, paraphrase: str) -> set[tuple[str, str]]:
 def forms(phrase: str, pos: str) -> dict[str, tuple[str, ...]]:
     """The spellings of a lemma under each tag of `pos`, the usual one first. Only its head changes."""
     words = phrase.split(" ")
-    head = _head(words, pos)
-    lemma_tag, *other_tags = _TAGS[pos]
+    head = head_of(words, pos)
+    lemma_tag, *other_tags = TAGS[pos]
     found: dict[str, tuple[str, ...]] = {lemma_tag: (phrase,)}
-    table = _word_forms(words[head]) if lemmas(words[head]) else _regular_forms(words[head])
+    table = word_forms(words[head]) if lemmas(words[head]) else regular_forms(words[head])
     for tag in other_tags if pos != "adj" or len(words) == 1 else ():
         spellings = table.get(tag, ())
         if tag == "NNS":  # The lexicon lists the singular too for a noun that can be uncountable.
@@ -76,7 +76,7 @@ def lemmas(word: str) -> frozenset[str]:
 
 
 @functools.lru_cache(_CACHED_WORDS)
-def _word_forms(word: str) -> dict[str, tuple[str, ...]]:
+def word_forms(word: str) -> dict[str, tuple[str, ...]]:
     import lemminflect
 
     if word in AUXILIARIES - {"do", "have"}:
@@ -87,7 +87,7 @@ def _word_forms(word: str) -> dict[str, tuple[str, ...]]:
     return table
 
 
-def _regular_forms(word: str) -> dict[str, tuple[str, ...]]:
+def regular_forms(word: str) -> dict[str, tuple[str, ...]]:
     """The forms of a word too new or rare for the lexicon, unless it looks inflected already."""
     if word in GRAMMATICAL_WORDS or not re.fullmatch(r"[a-z-]{3,}(?<!ed)(?<!ing)(?<![^s]s)", word):
         return {}
@@ -98,7 +98,7 @@ def _regular_forms(word: str) -> dict[str, tuple[str, ...]]:
     return {"NNS": (with_s,), "VBZ": (with_s,), "VBD": (past,), "VBN": (past,), "VBG": (with_ing,)}
 
 
-def _head(words: list[str], pos: str) -> int:
+def head_of(words: list[str], pos: str) -> int:
     if pos == "verb":
         return 0
     # "piece of advice" has its head before the preposition.
@@ -108,12 +108,12 @@ def _head(words: list[str], pos: str) -> int:
 def _can_be(phrase: str, pos: str) -> bool | None:
     """None if the lexicon lacks the phrase's head."""
     words = phrase.split(" ")
-    head = words[_head(words, pos)]
+    head = words[head_of(words, pos)]
     if pos != "verb" and ({head, words[0]} & GRAMMATICAL_WORDS or words[-1] in PARTICLES):
         return False
     if not lemmas(head):
-        return None if _regular_forms(head) else False
-    return _TAGS[pos][0] in _word_forms(head)
+        return None if regular_forms(head) else False
+    return TAGS[pos][0] in word_forms(head)
 
 
 def _shared_parts_of_speech(phrase: str, paraphrase: str) -> list[str]:
