@@ -40,8 +40,8 @@ class Options:
         cls,
         n: int = 3,
         change: str = "medium",
-        keep: Iterable[str] = (),
-        avoid: Iterable[str] = (),
+        keep: Iterable[str] | None = (),
+        avoid: Iterable[str] | None = (),
         glossary: Pairs | None = None,
         dictionary: Pairs | None = None,
         raw: bool = False,
@@ -51,7 +51,7 @@ class Options:
         inflect: bool = False,
     ) -> "Options":
         """`options` say how to read the glossary and dictionary files."""
-        if not isinstance(n, int) or not 1 <= n <= MAX_BEAM:
+        if not isinstance(n, numbers.Integral) or not 1 <= n <= MAX_BEAM:
             raise UserError(f"n must be from 1 to {MAX_BEAM}, not {n!r}")
         if change not in CHANGES:
             raise UserError(f"change must be one of {', '.join(CHANGES)}, not {change!r}")
@@ -59,13 +59,15 @@ class Options:
             raise UserError(f"seed must be a whole number, not {seed!r}")
         if isinstance(glossary, str | os.PathLike):
             glossary = read_terms(glossary, options)
-        constraints = Constraints(keep, avoid, glossary, inflect)
+        constraints = Constraints(
+            () if keep is None else keep, () if avoid is None else avoid, glossary, inflect
+        )
         if raw and (change == "none" or constraints.keep or constraints.avoid or any(constraints.glossary)):
             raise UserError(
                 "--raw keeps no promise, so it takes no --keep, --avoid, --glossary or --change=none"
             )
         preferred = None if dictionary is None else _dictionary(dictionary, options, raw)
-        return cls(n, change, constraints, preferred, raw, int(seed) if sample else None)
+        return cls(int(n), change, constraints, preferred, raw, int(seed) if sample else None)
 
     @functools.cached_property
     def description(self) -> dict[str, Any]:

@@ -1,19 +1,26 @@
 """The public class."""
 
+import dataclasses
+import numbers
 from collections.abc import Iterable
+from operator import index
+from typing import Any
 
 from dge_jax.checks import Check
 from dge_jax.decoding.searcher import SearchOptions
-from dge_jax.model.generator import load_generator
+from dge_jax.model.generator import load_generator, model_folder
 from dge_jax.options import Options, Pairs
 from dge_jax.pipeline.editor import Editor
 from dge_jax.pipeline.paragraphs import paraphrase_texts
 from dge_jax.results import Result
+from paracore.errors import UserError
 from paracore.storage.files import PathLike
+from paracore.storage.reloading import Origin, Reloadable
+from paracore.values import is_missing
 
 
-class Paraphraser:
-    """Paraphrases English sentences. Make one with `load`."""
+class Paraphraser(Reloadable):
+    """Paraphrases English sentences. Make one with `load`; it is pickled as that call."""
 
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
@@ -33,17 +40,21 @@ class Paraphraser:
 
         Your `checks` run after the model's own.
         """
-        options = SearchOptions(beam, length_penalty, shortlist, batch_size)
-        return cls(Editor(load_generator(model), options, checks))
+        options = SearchOptions(index(beam), float(length_penalty), index(shortlist), index(batch_size))
+        generator, checks = load_generator(model), tuple(checks)
+        loaded = cls(Editor(generator, options, checks))
+        arguments = dataclasses.asdict(options) | {"checks": checks}
+        loaded._origin = Origin.of(model, model_folder(model), generator.digest, **arguments)
+        return loaded
 
     def paraphrase(
         self,
-        texts: Iterable[str],
+        texts: Iterable[str | None],
         n: int = 3,
         *,
         change: str = "medium",
-        keep: Iterable[str] = (),
-        avoid: Iterable[str] = (),
+        keep: Iterable[str] | None = (),
+        avoid: Iterable[str] | None = (),
         glossary: Pairs | None = None,
         dictionary: Pairs | None = None,
         raw: bool = False,
@@ -64,5 +75,17 @@ class Paraphraser:
         instructions = Options.of(
             n, change, keep, avoid, glossary, dictionary, raw, sample=sample, seed=seed, inflect=inflect
         )
-        sentences = [texts] if isinstance(texts, str) else list(texts)
-        return paraphrase_texts(sentences, self._editor, instructions, documents)
+        if getattr(texts, "ndim", 1) > 1:
+            raise UserError("expected texts, not a table; give one of its columns")
+        cells: list[Any] = [texts] if isinstance(texts, str) or is_missing(texts) else list(texts)
+        refused = [_refused(cell) for cell in cells]
+        sentences = [cell for cell, result in zip(cells, refused, strict=True) if result is None]
+        results = iter(paraphrase_texts(sentences, self._editor, instructions, documents))
+        return [result or next(results) for result in refused]
+
+
+def _refused(cell: object) -> Result | None:
+    """The result for what a column of text may hold besides text."""
+    if is_missing(cell):
+        return Result("", (), "empty")
+    return Result(str(cell), (), "not_text") if isinstance(cell, numbers.Number) else None

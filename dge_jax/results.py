@@ -48,3 +48,23 @@ class Result:
     def to_json(self) -> dict[str, Any]:
         paraphrases = [paraphrase.to_json() for paraphrase in self.paraphrases]
         return {"source": self.source, "paraphrases": paraphrases, "reason": self.reason}
+
+    def to_rows(self) -> list[dict[str, Any]]:
+        """A table's rows: one for each paraphrase, or else one with the reason."""
+        return table_rows(self.to_json())
+
+
+def table_rows(record: dict[str, Any]) -> list[dict[str, Any]]:
+    """The rows of a result's JSON record. Edits are left out."""
+    rest = {key: value for key, value in record.items() if key not in ("source", "paraphrases")}
+    return [
+        {
+            "source": record["source"],
+            "paraphrase": paraphrase.get("text"),
+            "rank": rank if paraphrase else None,
+            "score": paraphrase.get("score"),
+            "probability": paraphrase.get("probability"),
+            **rest,
+        }
+        for rank, paraphrase in enumerate(record["paraphrases"] or [{}], 1)
+    ]

@@ -8,21 +8,25 @@ import numpy as np
 
 from paracore.errors import UserError
 from paracore.storage.files import PathLike
+from paracore.storage.reloading import Origin, Reloadable
 from paracore.text.tokens import normalize, words
 from pid.entailment.settings import Tuning
 from pid.evaluation import THRESHOLD, Evaluation, check_threshold, evaluate
 from pid.explanation import Explanation
-from pid.limits import check_sentence, checked_labels, checked_pairs
+from pid.limits import checked_labels, checked_pairs, checked_sentence
 from pid.mining import pairs as mining
 from pid.models import Model, load_model
-from pid.stored import ENTAILMENT, load_embeddings
+from pid.stored import ENTAILMENT, load_embeddings, open_model
 
 _BATCH = 1024
 _LEAST_HOPE = 0.25
 
 
-class Identifier:
-    """Tells whether two English sentences mean the same. Get one from `load` or `train`."""
+class Identifier(Reloadable):
+    """Tells whether two English sentences mean the same. Get one from `load` or `train`.
+
+    It is pickled as a call of `load`.
+    """
 
     def __init__(self, model: Model) -> None:
         self._model = model
@@ -33,7 +37,9 @@ class Identifier:
 
         With `strict`, each sentence must entail the other, so an added or dropped fact fails.
         """
-        return cls(load_model(model, strict))
+        loaded, artifact = cls(load_model(model, strict)), open_model(model)
+        loaded._origin = Origin.of(model, artifact.path, artifact.digest, strict=strict)
+        return loaded
 
     @classmethod
     def train(
@@ -68,7 +74,7 @@ class Identifier:
     def predict_proba(self, pairs: Iterable[Sequence[str]]) -> np.ndarray:
         """The probability that each pair is a paraphrase, the same for (a, b) and (b, a).
 
-        It is 0 if a sentence is empty, and 1 if the two differ only in case and spacing.
+        It is 0 if a sentence is empty, None or NaN, and 1 if the two differ only in case and spacing.
         """
         checked = checked_pairs(pairs)
         probabilities = np.array([_by_rule(a, b) for a, b in checked], float)
@@ -92,6 +98,7 @@ class Identifier:
 
     def explain(self, a: str, b: str) -> Explanation:
         """The units and their weights, and each feature's part in the decision."""
+        [(a, b)] = checked_pairs([(a, b)])
         probability = float(self.predict_proba([(a, b)])[0])
         features = self._model.contributions(a, b) if np.isnan(_by_rule(a, b)) else []
         features.sort(key=lambda contribution: -abs(contribution.effect))
@@ -110,9 +117,7 @@ class Identifier:
         check_threshold(threshold)
         if isinstance(sentences, str) or isinstance(against, str):
             raise UserError("expected a list of sentences, not one string")
-        first, second = list(sentences), None if against is None else list(against)
-        for number, text in (*enumerate(first, 1), *enumerate(second or (), 1)):
-            check_sentence(text, f"sentence {number}")
+        first, second = _checked(sentences), None if against is None else _checked(against)
         embeddings = self._model.embeddings or load_embeddings()
         score = functools.partial(self._screened, min(threshold, _LEAST_HOPE))
         return mining.mine(first, second, embeddings, score, neighbours, threshold)
@@ -125,6 +130,10 @@ class Identifier:
         probabilities = np.zeros(len(pairs))
         probabilities[hopeful] = self.predict_proba([pairs[row] for row in hopeful])
         return probabilities
+
+
+def _checked(sentences: Iterable[str]) -> list[str]:
+    return [checked_sentence(text, f"sentence {number}") for number, text in enumerate(sentences, 1)]
 
 
 def _by_rule(a: str, b: str) -> float:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence, Sized
 
 from paracore.errors import UserError
 from paracore.text.tokens import words
+from paracore.values import is_missing
 
 MAX_TOKENS = 500
 MAX_CHARACTERS = 10_000
@@ -14,22 +15,25 @@ def is_too_long(text: str) -> bool:
     return len(text) > MAX_TOKENS and (len(text) > MAX_CHARACTERS or len(words(text)) > MAX_TOKENS)
 
 
-def check_sentence(text: object, place: str) -> None:
+def checked_sentence(text: object, place: str) -> str:
     if not isinstance(text, str):
+        if is_missing(text):
+            return ""
         raise UserError(f"{place}: expected text, not {type(text).__name__}")
     if is_too_long(text):
         raise UserError(f"{place}: the text is {TOO_LONG}; split it into sentences")
+    return text
 
 
 def checked_pairs(pairs: Iterable[Sequence[str]]) -> list[tuple[str, str]]:
     checked = []
-    for number, pair in enumerate(pairs, 1):
+    # A DataFrame iterates over the names of its columns.
+    rows: Iterable[Sequence[str]] = pairs.to_numpy() if hasattr(pairs, "to_numpy") else pairs
+    for number, pair in enumerate(rows, 1):
         if isinstance(pair, str | Mapping) or not isinstance(pair, Sized) or len(pair) != 2:
             raise UserError(f'pair {number}: expected two sentences, as in [("first", "second")]')
         a, b = pair
-        check_sentence(a, f"pair {number}")
-        check_sentence(b, f"pair {number}")
-        checked.append((a, b))
+        checked.append((checked_sentence(a, f"pair {number}"), checked_sentence(b, f"pair {number}")))
     return checked
 
 

@@ -8,7 +8,9 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.model_selection import StratifiedKFold
 from sklearn.utils.validation import check_is_fitted
 
+from paracore.errors import UserError
 from paracore.storage.files import PathLike
+from paracore.values import is_missing
 from pid.embeddings.vectors import Embeddings
 from pid.features.weighted import UnitPairs, vector_features, vector_names
 from pid.limits import checked_labels, checked_pairs
@@ -25,6 +27,9 @@ class TfKldKnn(TransformerMixin, BaseEstimator):
     `embeddings` is a folder from `pid embed` or a file of vectors; by default those of `fast`.
     As with scikit-learn's TargetEncoder, `fit_transform` differs from `fit` and then `transform`:
     it weighs each pair by the other folds' labels, unless `in_sample` is set.
+
+    The labels are any two values. Unless they are 0 and 1, the one whose pairs share more units
+    is taken to mean a paraphrase.
     """
 
     def __init__(
@@ -46,7 +51,7 @@ class TfKldKnn(TransformerMixin, BaseEstimator):
         self.in_sample = in_sample
         self.random_state = random_state
 
-    def fit(self, X: Pairs, y: Iterable[bool | int]) -> "TfKldKnn":
+    def fit(self, X: Pairs, y: Iterable[Any]) -> "TfKldKnn":
         self._fit(X, y)
         return self
 
@@ -71,14 +76,25 @@ class TfKldKnn(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         return np.array(vector_names(self.weights_.embeddings.width), object)
 
-    def _fit(self, pairs: Pairs, given: Iterable[bool | int]) -> tuple[UnitPairs, np.ndarray]:
-        weighting = Weighting(self.scheme, self.backoff, self.k, self.smoothing)
+    def _fit(self, pairs: Pairs, given: Iterable[Any]) -> tuple[UnitPairs, np.ndarray]:
+        weighting = Weighting(self.scheme, self.backoff, int(self.k), self.smoothing)
         embeddings = load_embeddings(self.embeddings)
         units = _units(pairs, embeddings)
-        labels = checked_labels(given, len(units))
+        labels = checked_labels(_are_paraphrases(list(given), units), len(units))
         check_labels(labels)
         self.weights_ = UnitWeights.fit(units, labels, embeddings, weighting)
         return units, np.array(labels)
+
+
+def _are_paraphrases(labels: list[Any], units: UnitPairs) -> list[Any]:
+    kinds = list(dict.fromkeys(labels))
+    if set(kinds) <= {0, 1} or len(labels) != len(units):
+        return labels
+    if len(kinds) != 2 or any(map(is_missing, kinds)):
+        raise UserError(f"expected two kinds of label, not {kinds[:5]}")
+    overlap = np.array([len({*a} & {*b}) / max(len({*a, *b}), 1) for a, b in units])
+    positive = max(kinds, key=lambda kind: overlap[[label == kind for label in labels]].mean())
+    return [label == positive for label in labels]
 
 
 def _units(pairs: Pairs, embeddings: Embeddings) -> UnitPairs:

@@ -1,6 +1,6 @@
 """usage: dge decode --input F --output F [--model M] [--beam 10] [--raw] [--shard I/N]
 
-Paraphrases a file of any size to JSON Lines, a record for each input. The same command again resumes it.
+Paraphrases a file of any size to JSON Lines or a table. The same command again resumes it.
 
 example: dge decode --input=questions.txt --output=paraphrases.jsonl --n=5
 """
@@ -13,7 +13,7 @@ from absl import flags as absl_flags
 
 from dge_jax.cli import hosts, steering
 from dge_jax.cli.paraphrase import write_records
-from dge_jax.jobs.decode import decode, read_shard
+from dge_jax.jobs.decode import decode, is_json_lines, read_shard
 from paracore.cli.command import require
 from paracore.cli.reader_flags import read_options
 from paracore.errors import UserError
@@ -25,7 +25,9 @@ ADVANCED = steering.ADVANCED
 
 def define_flags(flags: absl_flags.FlagValues) -> None:
     absl_flags.DEFINE_string("input", None, "Lines, a table or JSON Lines; - is stdin.", flag_values=flags)
-    absl_flags.DEFINE_string("output", None, "The file to write; - is stdout.", flag_values=flags)
+    absl_flags.DEFINE_string(
+        "output", None, "A .jsonl, .csv, .tsv, .xlsx or .parquet to write; - is stdout.", flag_values=flags
+    )
     absl_flags.DEFINE_string("shard", None, "I/N: the I-th of N blocks, counted from 0.", flag_values=flags)
     steering.define_flags(flags)
     hosts.define_flags(flags)
@@ -41,7 +43,8 @@ def run(flags: absl_flags.FlagValues) -> None:
     output = Path(flags.output)
     if flags.hosts:
         index, count = jax.process_index(), jax.process_count()
-        output = output.with_name(f"{output.name}-{index:05d}-of-{count:05d}")
+        stem, dot, ending = (output.name, "", "") if is_json_lines(output) else output.name.partition(".")
+        output = output.with_name(f"{stem}-{index:05d}-of-{count:05d}{dot}{ending}")
     if flags.output != "-":
         _check_output(output, [flags.input, flags.glossary, flags.dictionary, flags.model])
     sentences = read_shard(flags.input, read_options(flags), index, count)

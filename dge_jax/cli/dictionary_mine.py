@@ -29,6 +29,7 @@ from paracore.errors import UserError
 from paracore.readers import pair_files, read_pairs
 from paracore.readers.corpus import read_corpus
 from paracore.storage.files import atomic_file, refuse_overwriting
+from paracore.storage.writers import write_records
 
 _FOR_VETTING = ("wordnet", "text", "evidence", "labels", "min_count", "min_score")
 _LOG = logging.getLogger(__name__)
@@ -75,8 +76,7 @@ def run(flags: absl_flags.FlagValues) -> None:
             raise UserError(
                 "no entry passed; give more pairs, or lower --min-clusters, --min-count or --min-score"
             )
-        stream.write(b"phrase\tparaphrase\tscore\n")
-        stream.writelines(f"{old}\t{new}\t{score}\n".encode() for old, new, score in entries)
+        write_records(stream, flags.output, map(Entry._asdict, entries), default=".tsv")
     _LOG.info("%s: %s entries", flags.output, f"{len(entries):,}")
 
 

@@ -17,6 +17,11 @@ from paracore.readers import ReadOptions
 from paracore.storage.files import PathLike
 
 
+class _LocalInfo(tfds.core.DatasetInfo):
+    def initialize_from_bucket(self) -> None:
+        """TFDS would ask Google's bucket about a data set that exists only here."""
+
+
 class DgePairs(tfds.core.GeneratorBasedBuilder):
     """The splits of `prepare`, as examples of `source` and `references`."""
 
@@ -36,12 +41,16 @@ class DgePairs(tfds.core.GeneratorBasedBuilder):
         digest = hashlib.sha256(json.dumps(self.prepared.splits).encode()).hexdigest()
         super().__init__(config=tfds.core.BuilderConfig(name=f"v{digest[:12]}"), **kwargs)
 
+    def download_and_prepare(self, **kwargs: Any) -> None:
+        local = tfds.download.DownloadConfig(try_download_gcs=False)
+        super().download_and_prepare(**{"download_config": local, **kwargs})
+
     def _info(self) -> tfds.core.DatasetInfo:
         features = {
             "source": tfds.features.Text(),
             "references": tfds.features.Sequence(tfds.features.Text()),
         }
-        return tfds.core.DatasetInfo(
+        return _LocalInfo(
             builder=self,
             description=type(self).__doc__,
             features=tfds.features.FeaturesDict(features),

@@ -15,10 +15,11 @@ from tqdm import tqdm
 from dge_jax.jobs.stream import OutputRecord, paraphrase_chunks
 from dge_jax.options import Options
 from dge_jax.pipeline.editor import Editor
-from dge_jax.results import Result
+from dge_jax.results import Result, table_rows
 from paracore.errors import UserError
 from paracore.readers import ReadOptions, Sentence, read_sentences
-from paracore.storage.files import atomic_file, exclusive, naming_a_full_disk, sidecar
+from paracore.storage.files import atomic_file, exclusive, naming_a_full_disk, replacing, sidecar, suffix_of
+from paracore.storage.writers import TABLES, compression_of, write_records
 
 _log = logging.getLogger(__name__)
 
@@ -38,8 +39,8 @@ def read_shard(path: str, options: ReadOptions | None, index: int, count: int) -
 def decode(
     sentences: Iterator[Sentence], output: Path, editor: Editor, instructions: Options
 ) -> collections.Counter[str | None]:
-    """Writes OUTPUT.partial, or goes on with it, and renames it when it is whole. Counts the reasons."""
-    output = output.resolve()
+    """Writes OUTPUT.partial as JSON Lines, or goes on with it, then makes it OUTPUT. Counts the reasons."""
+    named, output = output, output.resolve()
     partial, job_file = output.with_name(f"{output.name}.partial"), sidecar(output, "job")
     job = {"model": editor.generator.digest, **dataclasses.asdict(editor.options), **instructions.description}
     with naming_a_full_disk(output), exclusive(output):
@@ -55,9 +56,21 @@ def decode(
                     reasons.update(record.result.reason for record in records)
                     bar.update(len(records))
             os.fsync(stream.fileno())
-        partial.replace(output)
+        if is_json_lines(named):
+            partial.replace(output)
+        else:
+            with partial.open("rb") as lines, replacing(output) as final:
+                done = map(json.loads, lines)
+                rows = (row for record in done for row in table_rows(record))
+                write_records(final, named, rows if suffix_of(named) in TABLES else done)
+            partial.unlink()
         job_file.unlink()
     return reasons
+
+
+def is_json_lines(output: Path) -> bool:
+    """Whether `output` is written as it is decoded, with no other format and no compression."""
+    return suffix_of(output) not in TABLES and not compression_of(output)
 
 
 def _claim(partial: Path, job_file: Path, job: dict[str, Any]) -> None:

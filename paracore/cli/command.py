@@ -17,9 +17,8 @@ import re
 import signal
 import sys
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from types import ModuleType
 
 from absl import flags as absl_flags
@@ -83,7 +82,7 @@ def _run(program: str, jobs: Mapping[str, Job], words: list[str]) -> int | None:
             raise UserError(f"no job {words[0]!r}; choose from {', '.join(jobs)}")
         return None
     module = importlib.import_module(jobs[name].module)
-    flags = absl_flags.FlagValues()
+    flags = _Flags()
     flags.set_gnu_getopt(True)
     module.define_flags(flags)
     words = words[len(name.split()) :]
@@ -91,7 +90,7 @@ def _run(program: str, jobs: Mapping[str, Job], words: list[str]) -> int | None:
     if asked := {"--help", "-h", "--helpfull"} & set(words[:end]):
         print(_help(module, flags, full="--helpfull" in asked))
         return None
-    expanded = getattr(module, "regrouped", list)(_with_flagfiles(words[:end]))
+    expanded = getattr(module, "regrouped", list)(flags.read_flags_from_files(words[:end]))
     arguments = flags([program, *map(_with_underscores, expanded)])[1:] + words[end + 1 :]
     if len(inspect.signature(module.run).parameters) > 1:
         return module.run(flags, arguments)
@@ -100,32 +99,24 @@ def _run(program: str, jobs: Mapping[str, Job], words: list[str]) -> int | None:
     return module.run(flags)
 
 
-def _with_flagfiles(words: Sequence[str], within: tuple[Path, ...] = ()) -> Iterator[str]:
-    """Expands `--flagfile`. absl's reader would take a byte-order mark or `--beam 10` for an argument."""
-    remaining = iter(words)
-    for word in remaining:
-        name, equals, value = word.partition("=")
-        if name not in ("--flagfile", "-flagfile"):
-            yield word
-            continue
-        value = value if equals else next(remaining, "")
-        if not value:
-            raise UserError("--flagfile needs a file")
-        path = Path(value).expanduser()
-        if path.resolve() in within:
-            raise UserError(f"{path}: the flagfile includes itself")
-        yield from _with_flagfiles(list(_flagfile_words(path)), (*within, path.resolve()))
+class _Flags(absl_flags.FlagValues):
+    """absl finds and expands flagfiles. Its own reading of one fails on a byte-order mark or `--beam 10`."""
 
+    def _get_flag_file_lines(self, filename: str, parsed_file_stack: list[str] | None = None) -> list[str]:
+        from paracore.readers import read_lines
 
-def _flagfile_words(path: Path) -> Iterator[str]:
-    from paracore.readers import read_lines
-
-    for number, line in enumerate(map(str.strip, read_lines(path)), 1):
-        if not line or line.startswith(("#", "//")):
-            continue
-        if not line.startswith("-"):
-            raise UserError(f"{path}:{number}: expected a flag, not {line[:40]!r}")
-        yield re.sub(r"^([-\w]+)(\s*=\s*|\s+)", r"\1=", line)
+        if filename in (within := parsed_file_stack or []):
+            raise UserError(f"{filename}: the flagfile includes itself")
+        words = []
+        for number, line in enumerate(map(str.strip, read_lines(filename)), 1):
+            word = re.sub(r"^([-\w]+)(\s*=\s*|\s+)", r"\1=", line)
+            if self._is_flag_file_directive(word):
+                words += self._get_flag_file_lines(self._extract_filename(word), [*within, filename])
+            elif word.startswith("-"):
+                words.append(word)
+            elif word and not word.startswith(("#", "//")):
+                raise UserError(f"{filename}:{number}: expected a flag, not {line[:40]!r}")
+        return words
 
 
 def _with_underscores(word: str) -> str:
@@ -144,8 +135,11 @@ def _overview(program: str, jobs: Mapping[str, Job]) -> str:
 
 
 def _help(module: ModuleType, flags: absl_flags.FlagValues, full: bool) -> str:
-    hidden: set[str] = set() if full else getattr(module, "ADVANCED", set())
+    """absl's help takes three lines a flag, so --help has a list of its own that fits one screen."""
+    hidden: set[str] = getattr(module, "ADVANCED", set())
     rows = [inspect.cleandoc(module.__doc__ or ""), ""]
+    if full:
+        return rows[0] + "\n" + flags.get_help()
     for name in (name for name in flags if name not in hidden):
         flag = flags[name]
         default = "" if flag.default in (None, "", [], False) else f" [{flag.default}]"

@@ -74,7 +74,7 @@ def _quotes_are_csv(lines: Sequence[str], separator: str) -> bool:
     for row in split_rows(() if separator in ",;" else lines, separator, False):
         quoted = [cell for cell in row.cells if _QUOTED_CELL.fullmatch(cell)]
         others = [cell for cell in row.cells if cell not in quoted]
-        bare += sum('"' in cell[1:-1].replace('""', "") for cell in others)
+        bare += sum('"' in cell.replace('""', "")[1:-1] for cell in others)
         # One wrapped sentence among unwrapped ones may be a quotation.
         wrapped += any('""' in cell for cell in quoted) or (bool(quoted) and " " not in "".join(others))
     return not bare or bare < wrapped

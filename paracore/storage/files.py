@@ -2,7 +2,6 @@
 
 import contextlib
 import errno
-import fcntl
 import hashlib
 import os
 import shutil
@@ -46,21 +45,20 @@ def refuse_overwriting(output: PathLike, inputs: Iterable[PathLike | None]) -> N
 @contextlib.contextmanager
 def exclusive(path: PathLike) -> Iterator[None]:
     """Holds the right to write `path`. The kernel releases it however the process ends."""
-    lock = sidecar(path, "lock")
-    lock.parent.mkdir(parents=True, exist_ok=True)
-    with lock.open("a") as stream:
-        try:
-            fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            # The last holder may have removed the file between our open and our lock.
-            held = os.path.samestat(os.fstat(stream.fileno()), lock.stat())
-        except (BlockingIOError, FileNotFoundError):
-            held = False
-        if not held:
-            raise UserError(f"{path}: another job is writing here")
+    import filelock  # A job that only reads starts faster without it.
+
+    file = sidecar(path, "lock")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        held = filelock.FileLock(file).acquire(blocking=False)
+    except filelock.Timeout:
+        raise UserError(f"{path}: another job is writing here") from None
+    with held:
         try:
             yield
         finally:
-            lock.unlink(missing_ok=True)
+            with contextlib.suppress(OSError):  # Windows cannot remove an open file.
+                file.unlink()
 
 
 @contextlib.contextmanager
@@ -92,17 +90,23 @@ def atomic_file(path: PathLike) -> Iterator[IO[bytes]]:
         with naming_a_full_disk(path), Path(path).open("wb") as stream:
             yield stream
         return
+    with naming_a_full_disk(path), exclusive(path), replacing(path) as stream:
+        yield stream
+
+
+@contextlib.contextmanager
+def replacing(path: PathLike) -> Iterator[IO[bytes]]:
+    """`atomic_file` for one who already holds the right to write `path`."""
     partial = sidecar(path, "partial")
-    with naming_a_full_disk(path), exclusive(path):
-        try:
-            with partial.open("wb") as stream:
-                yield stream
-            flush_to_disk(partial)
-            if Path(path).exists():
-                shutil.copymode(path, partial)
-            partial.replace(Path(path).resolve())
-        finally:
-            partial.unlink(missing_ok=True)
+    try:
+        with partial.open("wb") as stream:
+            yield stream
+        flush_to_disk(partial)
+        if Path(path).exists():
+            shutil.copymode(path, partial)
+        partial.replace(Path(path).resolve())
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 @contextlib.contextmanager

@@ -15,7 +15,7 @@ from absl import flags as absl_flags
 
 from paracore.cli.command import require
 from paracore.cli.reader_flags import define_reader_flags, read_options
-from paracore.errors import UserError
+from paracore.errors import UserError, import_extra
 from paracore.lexicon.wordnet import WordNet
 from paracore.readers.phrases import read_phrases
 from paracore.storage.files import refuse_overwriting
@@ -50,6 +50,7 @@ def define_flags(flags: absl_flags.FlagValues) -> None:
 
 def run(flags: absl_flags.FlagValues, arguments: list[str]) -> None:
     require(flags, "corpus", "output")
+    import_extra("gensim", "embed")  # Before the long read of the corpus.
     corpora = [*flags.corpus, *arguments]
     config = SkipGram(**{name: getattr(flags, name) for name in ("phrases", "subsample", *_COUNTS)})
     refuse_overwriting(flags.output, [*corpora, *flags.lexicon])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from paracore.errors import import_extra
 from paracore.text.wordlists import FUNCTION_WORDS
 
 Bigram = tuple[str, str]
@@ -86,9 +87,8 @@ def lexicon_phrases(sentences: Iterable[Sequence[str]], lexicon: Iterable[Bigram
 
 def statistical_phrases(sentences: Iterable[Sequence[str]], min_count: int, threshold: float) -> Phrases:
     """The bigrams that word2phrase (Mikolov et al. 2013) would join."""
-    from gensim.models.phrases import Phrases as BigramCounter
-
-    counter = BigramCounter(sentences, min_count, max_vocab_size=_MAX_COUNTED_BIGRAMS, delimiter=" ")
+    models = import_extra("gensim.models", "embed")
+    counter = models.Phrases(sentences, min_count, max_vocab_size=_MAX_COUNTED_BIGRAMS, delimiter=" ")
     counts, tokens = counter.vocab, counter.corpus_word_count
     continuity = {}
     # gensim's own score scales by the vocabulary's size; word2phrase scales by the corpus's.

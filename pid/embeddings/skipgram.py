@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from paracore.errors import UserError
+from paracore.errors import UserError, import_extra
 from paracore.readers import ReadOptions
 from paracore.readers.corpus import corpus_files, read_corpus
 from paracore.storage.artifacts import write_artifact
@@ -151,9 +151,7 @@ def _find_phrases(text: Path, config: SkipGram, lexicon: Sequence[Bigram], saved
 
 
 def _train(text: Path, config: SkipGram, saved: Path, threads: int) -> tuple[list[str], np.ndarray]:
-    from gensim.models import Word2Vec
-
-    model = Word2Vec(
+    model = import_extra("gensim.models", "embed").Word2Vec(
         sg=1,
         vector_size=config.width,
         window=config.window,

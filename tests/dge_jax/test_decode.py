@@ -1,4 +1,6 @@
+import csv
 import errno
+import gzip
 import json
 import os
 import random
@@ -166,3 +168,15 @@ def test_a_second_job_on_an_output_is_refused(flags, tmp_path, capsys):
     with exclusive(tmp_path / "out"):
         assert main([*flags, f"--output={tmp_path}/out"]) == 2
     assert "another job" in capsys.readouterr().err
+
+
+def test_a_table_has_a_row_for_each_paraphrase_or_reason(flags, whole, tmp_path):
+    assert main([*flags, f"--output={tmp_path}/out.csv.gz"]) == 0
+    with gzip.open(tmp_path / "out.csv.gz", "rt", newline="") as stream:
+        rows = [(row["source"], row["paraphrase"], row["reason"]) for row in csv.DictReader(stream)]
+    assert rows == [
+        (record["source"], paraphrase["text"], record["reason"] or "")
+        for record in map(json.loads, whole.splitlines())
+        for paraphrase in record["paraphrases"] or [{"text": ""}]
+    ]
+    assert [path.name for path in tmp_path.iterdir()] == ["out.csv.gz"]

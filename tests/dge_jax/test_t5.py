@@ -7,6 +7,7 @@ import shutil
 import jax
 import numpy as np
 import pytest
+import safetensors.numpy
 import tiny_t5
 import toy
 from scipy.special import log_softmax
@@ -22,6 +23,8 @@ from dge_jax.data.vocabulary import BOS, EOS, UNK
 from dge_jax.decoding.searcher import Searcher, SearchOptions
 from dge_jax.model.config import ModelConfig
 from dge_jax.model.generator import Generator, load_generator
+from dge_jax.model.trunks.t5_weights import frozen_weights
+from paracore.pretrained.hub import Trunk
 from paracore.pretrained.precision import frozen_product
 
 SOURCE, TARGET = "How do I fix a car before the long winter?", "How can I repair a vehicle in Paris?"
@@ -44,6 +47,29 @@ def test_before_training_the_network_is_t5(tmp_path, gated):
     expected = log_softmax(logits[:, vocabulary.rows], axis=-1)[range(len(target)), target].sum()
     [reading] = Searcher(generator, SearchOptions(length_penalty=0, batch_size=1)).read([example])
     assert reading.score == pytest.approx(expected, rel=1e-4)
+
+
+@pytest.mark.parametrize(("own_head", "scaled"), [(True, False), (False, False), (False, True)])
+def test_a_folder_as_transformers_5_saves_it_in_shards(tmp_path, own_head, scaled):
+    folder = tmp_path / "t5"
+    weights = {name: jax.numpy.bfloat16(array) for name, array in tiny_t5.write(folder, own_head).items()}
+    config = json.loads((folder / "config.json").read_text())
+    config |= {"tie_word_embeddings": True, "scale_decoder_outputs": scaled}
+    (folder / "config.json").write_text(json.dumps(config))
+    (folder / "model.safetensors").unlink()
+    places = {
+        f"{name}.weight": f"model-{n % 2 + 1:05}-of-00002.safetensors" for n, name in enumerate(weights)
+    }
+    for shard in set(places.values()):
+        held = {name: np.array(weights[name[:-7]]) for name in places if places[name] == shard}
+        safetensors.numpy.save_file(held, folder / shard)
+    (folder / "model.safetensors.index.json").write_text(json.dumps({"weight_map": places}))
+    found = frozen_weights(Trunk.record(str(folder), "spiece.model"), np.arange(9))
+    head = np.array(weights["lm_head" if own_head else "shared"], "f")[:9]
+    np.testing.assert_allclose(found["output"], head / (tiny_t5.WIDTH**0.5 if scaled else 1), rtol=1e-6)
+    tiny_t5.write(tmp_path / "whole", own_head)
+    whole = frozen_weights(Trunk.record(str(tmp_path / "whole"), "spiece.model"), np.arange(9))
+    assert found.keys() == whole.keys()
 
 
 def test_cached_beams_with_merged_adapters_score_as_teacher_forcing_with_plain_ones(tmp_path):
@@ -76,7 +102,9 @@ def test_words_come_back_as_they_went_in(tmp_path):
 def test_a_cased_model_reads_capitals_and_the_text_behind_a_slot(tmp_path):
     tiny_t5.write(tmp_path / "t5")
     generator = untrained(tmp_path / "t5", entries=2, steering=True, cased=True, glosses=True)
-    first, second = (generator.preprocessor.example(f"How do I fix `{code}`?", "Paris") for code in ("car", "bike"))
+    first, second = (
+        generator.preprocessor.example(f"How do I fix `{code}`?", "Paris") for code in ("car", "bike")
+    )
     assert first.source == second.source and first.source[:3] == ("How", "do", "I")
     one, other = Searcher(generator, SearchOptions(batch_size=1)).read([first, second])
     assert one.score != other.score

@@ -1,6 +1,7 @@
 import json
 import re
 
+import numpy as np
 import pytest
 from saving import save
 
@@ -12,9 +13,16 @@ from paracore.readers import ReadOptions, read_pairs
 tfds = pytest.importorskip("tensorflow_datasets")
 
 
+@pytest.fixture
+def asked():
+    """What would have been asked of Google's bucket."""
+    return []
+
+
 @pytest.fixture(autouse=True)
-def data_dir(tmp_path, monkeypatch):
-    monkeypatch.setattr(tfds.core.utils.gcs_utils, "_is_gcs_disabled", True)
+def data_dir(tmp_path, monkeypatch, asked):
+    for name in ("gcs_dataset_info_files", "is_dataset_on_gcs", "exists"):
+        monkeypatch.setattr(tfds.core.utils.gcs_utils, name, lambda path: asked.append(path))
     monkeypatch.setenv("TFDS_DATA_DIR", str(tmp_path / "tfds"))
     return tmp_path / "tfds"
 
@@ -36,12 +44,51 @@ def test_a_changed_file_is_never_served_stale(tmp_path, data_dir, capsys):
         list(read_pairs(f"{name}:valid"))
 
 
-def test_coco(tmp_path, data_dir, capsys):
+def test_coco(tmp_path, data_dir, capsys, asked):
     captions = [{"image_id": n // 5, "caption": f"Caption {n}"} for n in range(150)]
     source = save(tmp_path, json.dumps({"annotations": captions}))
     name = build(source, data_dir, capsys, "--preset=coco")
     for split, examples in prepare([source], PRESETS["coco"]).splits.items():
         assert [(pair.a, pair.references) for pair in read_pairs(f"{name}:{split}")] == examples
+    assert not asked
+
+
+def served(monkeypatch, builder, examples):
+    """Has `tfds.load` give examples under the features that TFDS's own builder declares."""
+    features = builder.info.features
+    decoded = [features.deserialize_example(features.serialize_example(example)) for example in examples]
+    monkeypatch.setattr(tfds, "load", lambda *_, **__: (decoded, builder.info))
+
+
+@pytest.mark.parametrize(
+    ("task", "keys", "labels"),
+    [
+        ("rte", "sentence1 sentence2", {"entailment": True, "not_entailment": False, -1: None}),
+        ("wnli", "sentence1 sentence2", {"entailment": True, "not_entailment": False}),
+        ("mnli", "premise hypothesis", {"entailment": True, "neutral": False, "contradiction": False}),
+        ("mrpc", "sentence1 sentence2", {"equivalent": True, "not_equivalent": False}),
+        ("qqp", "question1 question2", {"duplicate": True, "not_duplicate": False}),
+    ],
+)
+def test_glue_labels_go_by_their_names(monkeypatch, data_dir, task, keys, labels):
+    texts = dict(zip(keys.split(), ("One.", "Two."), strict=True))
+    builder = tfds.text.Glue(config=task, data_dir=data_dir)
+    served(monkeypatch, builder, [texts | {"idx": 0, "label": label} for label in labels])
+    pairs = read_pairs(f"tfds:glue/{task}:train")
+    assert [pair[:3] for pair in pairs] == [("One.", "Two.", truth) for truth in labels.values()]
+
+
+def test_coco_captions_gives_one_pair_an_image(monkeypatch, data_dir):
+    example = {
+        "image": np.zeros((2, 2, 3), np.uint8),
+        "image/filename": "a.jpg",
+        "image/id": 1,
+        "objects": [],
+        "captions": [{"id": n, "text": f"Caption {n}"} for n in range(3)],
+    }
+    served(monkeypatch, tfds.object_detection.CocoCaptions(data_dir=data_dir), [example])
+    [pair] = read_pairs("tfds:coco_captions:train")
+    assert (pair.a, pair.references) == ("Caption 0", ("Caption 1", "Caption 2"))
 
 
 def test_any_data_set_by_its_fields(data_dir):

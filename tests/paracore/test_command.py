@@ -87,7 +87,7 @@ def test_flagfiles_nest_and_later_flags_win(tool, encoding):
         (["say", "open"], "absent file: No such file"),
         (["say", "require"], "missing --keep"),
         (["say", "--flagfile=absent"], "absent: no such file"),
-        (["say", "--flagfile"], "needs a file"),
+        (["say", "--flagfile"], "no argument"),
         (["say", "--flagfile=loop"], "includes itself"),
         (["say", "--flagfile=prose"], "prose:2: expected a flag"),
     ],
@@ -111,6 +111,7 @@ def test_help_imports_only_the_chosen_job(tool):
     status, output, _ = tool("say", "--colour", "--help")
     assert (status, output.splitlines()[0]) == (0, "usage: tool say [WORD...]")
     assert "--beam-size          How wide. [4]" in output and "repeat" not in output
+    assert "--[no]dry_run: Do nothing." in tool("say", "--helpfull")[1]
 
 
 def start(*words, **kwargs):

@@ -79,3 +79,10 @@ def test_explain_shows_borrowed_weights(run):
 )
 def test_mistakes_get_one_line(run, words, message):
     assert message in run(*words, status=2)
+
+
+def test_predict_needs_no_label_and_writes_a_table(run, fast, tmp_path):
+    (tmp_path / "in.csv").write_text(f"id,a,b,label\n7,{A},{B},?\n")
+    assert run("predict", f"--input={tmp_path}/in.csv", f"--output={tmp_path}/out.tsv") == ""
+    row = f"{A}\t{B}\t{fast.predict_proba([(A, B)])[0]}\ttrue\t7\n"
+    assert (tmp_path / "out.tsv").read_text() == "a\tb\tprobability\tparaphrase\tid\n" + row

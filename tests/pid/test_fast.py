@@ -69,7 +69,7 @@ def test_empty_and_equal_sentences(fast):
     [
         ("ab", "cd"),
         [("a",)],
-        [("a", None)],
+        [("a", b"b")],
         [{"a": "x", "b": "y"}],
         [("a", "word " * 501)],
         [("a" * 10_001, "b")],

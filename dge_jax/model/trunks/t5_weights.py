@@ -10,6 +10,9 @@ from paracore.pretrained.adapters import with_gains
 from paracore.pretrained.hub import Trunk
 from paracore.pure import Params
 
+_EMBEDDINGS = [
+    f"{name}.weight" for name in ("shared", "encoder.embed_tokens", "decoder.embed_tokens", "lm_head")
+]
 _RENAMED = [
     (r"^(\w+)\.block\.0\..*SelfAttention\.relative_attention_bias\.weight", r"\1.position_bias"),
     (r"^(\w+)\.final_layer_norm\.weight", r"\1.norm"),
@@ -59,13 +62,17 @@ class T5Sizes:
 def frozen_weights(trunk: Trunk, rows: np.ndarray) -> Params:
     """The frozen weights of a `T5Network` whose token i is the checkpoint's token `rows[i]`."""
     stored = trunk.weights()
-    embedding = stored["shared.weight"]
-    tied = trunk.config("t5").get("tie_word_embeddings", True)
+    # Of tied weights, a checkpoint keeps any one.
+    embedding = next(stored[name] for name in _EMBEDDINGS if name in stored)
+    # transformers 5 calls every T5 tied, and says apart whether its outputs are scaled.
+    config = trunk.config("t5")
+    scaled = config.get("scale_decoder_outputs", config.get("tie_word_embeddings", True))
+    output = stored.get("lm_head.weight", embedding)[rows]
     scale = np.linalg.norm(embedding) / embedding.size**0.5
     weights = {
         "embedding": embedding[rows],
         "embedding_scale": np.float32(scale),
-        "output": embedding[rows] * embedding.shape[1] ** -0.5 if tied else stored["lm_head.weight"][rows],
+        "output": output * embedding.shape[1] ** -0.5 if scaled else output,
     }
     for name, array in stored.items():
         if ".block." in name or "final_layer_norm" in name:
