@@ -18,13 +18,14 @@ class Measurement(NamedTuple):
     seconds: float
     peak_mb: float
     stdout: str
+    cpu_seconds: float = 0
 
     @property
     def report(self) -> dict[str, Any]:
         return json.loads(self.stdout.splitlines()[-1])
 
 
-def measure(*command: Any) -> Measurement:
+def measure(*command: Any, statuses: Sequence[int] = (0,)) -> Measurement:
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as log:
         began = time.perf_counter()
         process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=log)
@@ -32,10 +33,13 @@ def measure(*command: Any) -> Measurement:
         seconds, process.returncode = time.perf_counter() - began, os.waitstatus_to_exitcode(status)
         for stream in (output, log):
             stream.seek(0)
-        if process.returncode:
+        if process.returncode not in statuses:
             raise RuntimeError(f"{command} failed:\n{log.read()}")
         return Measurement(
-            seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), output.read()
+            seconds,
+            usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3),
+            output.read(),
+            usage.ru_utime + usage.ru_stime,
         )
 
 

@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from dge_jax.dictionary.build.inflection import head_of, regular_forms, word_forms
-from dge_jax.terms.frames import bundled_frames
+from dge_jax.terms.frames import FEWEST, bundled_frames
 from dge_jax.terms.tagger import bundled_tagger
 from paracore.text.wordlists import AUXILIARIES, GRAMMATICAL_WORDS, PARTICLES, PREPOSITIONS, STOP_WORDS
 
@@ -19,11 +19,15 @@ TAGS = {
 POS = {tag: pos for pos, tags in TAGS.items() for tag in tags}
 # In place of a tag: the pair holds whatever the word is.
 ANY = ""
-_CLOSED = (GRAMMATICAL_WORDS | PREPOSITIONS | AUXILIARIES) - {"be", "do", "have", "back"}
+_CLOSED = (GRAMMATICAL_WORDS | PREPOSITIONS | AUXILIARIES) - {"be", "do", "have", "back", "forward"}
 _FINITE = {"VBZ": "is has does", "VBP": "am are", "VBD": "was were had did", "VBN": "been had"}
 _DEGREES = {"JJR": "more", "RBR": "more", "JJS": "most", "RBS": "most"}
 # The share of a word's uses that adds a tag which the lexicon lacks, as it lacks the noun "log".
 _ATTESTED = 0.1
+_SELDOM = 0.06
+_ENDINGS = {"VBD": "ed", "VBN": "ed", "VBG": "ing"}
+_PREFIXED = re.compile(r"(.+-|re|un|pre|over|under|auto|sub|mis)(.{3,})")
+_DOUBLES = re.compile(r"[^aeiou]+[aeiou][bdgmnpt]")
 _cached = functools.lru_cache(1 << 17)
 
 
@@ -58,6 +62,8 @@ def _can_be(word: str, pos: str) -> bool:
     if _is_unknown(word):
         return pos in ("noun", "verb") or TAGS[pos][0] in tags_of(word)
     tags = bundled_tagger().lexicon.get(word, "").split()
+    if pos == "noun" and "VB" in tags and not bundled_frames().count(f"verb {word}"):
+        return True  # The lexicon has "advert" as a verb alone, and the word is too rare to tell.
     # The tagger takes many a plural or participle for a lemma.
     is_inflected = bool(tags) and not any(TAGS[own][0] in tags for own in TAGS)
     return TAGS[pos][0] in tags_of(word) and not is_inflected
@@ -78,9 +84,19 @@ def parts_of_speech(phrase: str) -> tuple[str, ...]:
     return ("noun",) * is_noun + ("verb",) * is_verb
 
 
+def _guessed_forms(word: str) -> dict[str, tuple[str, ...]]:
+    """As "re-run" follows "run", and "grep" doubles its last letter."""
+    table = regular_forms(word)
+    if table and _DOUBLES.fullmatch(word):
+        table |= {tag: (word + word[-1] + ending,) for tag, ending in _ENDINGS.items()}
+    if derived := _PREFIXED.fullmatch(word):
+        table |= {tag: (derived[1] + forms[0],) for tag, forms in word_forms(derived[2]).items()}
+    return table
+
+
 def _word_table(word: str, pos: str) -> dict[str, tuple[str, ...]]:
     known = word_forms(word)
-    table = known if TAGS[pos][0] in known or word in AUXILIARIES else regular_forms(word)
+    table = known if TAGS[pos][0] in known or word in AUXILIARIES else _guessed_forms(word)
     table = {tag: table[tag] for tag in TAGS[pos] if tag in table}
     if pos == "noun" and word == "person":
         table["NNS"] = ("people", "persons")
@@ -128,11 +144,19 @@ def _literal_tags(phrase: str, pos: str) -> set[str]:
     words = phrase.lower().split()
     if not words or (len(words) > 1 and pos != "verb" and (pos != "noun" or {words[0], words[-1]} & _CLOSED)):
         return set()
-    return set(TAGS[pos]) & tags_of(words[head_of(words, pos)])
+    return set(TAGS[pos]) & tags_of(words[head_of(words, pos)].replace("’", "'").removesuffix("n't"))
 
 
 def _is_alike(old: str, new: str) -> bool:
     return old[:3].lower() == new[:3].lower() or old[-4:].lower() == new[-4:].lower()
+
+
+def _is_seldom(word: str, pos: str) -> bool:
+    """Whether running text hardly bears the lexicon out, as with the verb "volume"."""
+    counts = bundled_frames()
+    uses = {kind: counts.count(f"{kind} {word}") or FEWEST for kind in ("noun", "verb")}
+    others = counts.count(f"word {word}", "JJ") + counts.count(f"word {word}", "RB")
+    return pos in uses and uses[pos] < _SELDOM * (sum(uses.values()) + others)
 
 
 def counterparts(old: str, new: str, given: tuple[str, ...]) -> dict[str, dict[str, Form]]:
@@ -142,15 +166,21 @@ def counterparts(old: str, new: str, given: tuple[str, ...]) -> dict[str, dict[s
         # A new word is most likely a noun, unless it is made like the old one: "blacklist", "denylist".
         own = parts_of_speech(old)
         theirs = own if "noun" not in own or _is_alike(old, new) else tuple({*theirs} - {"verb"})
+    shared = lemmas = [pos for pos in _lemma_parts(old, given) if pos in theirs]
+    if not given and not _is_alike(old, new):
+        shared = [pos for pos in shared if not _is_seldom(new.lower(), pos)] or shared
     table: dict[str, dict[str, Form]] = {}
-    for pos in (pos for pos in _lemma_parts(old, given) if pos in theirs):
+    for pos in shared:
         written = paradigm(new, pos)
         for tag, spellings in paradigm(old, pos).items():
             degree = f"{_DEGREES[tag]} {new}" if tag in _DEGREES else None
             for spelling in spellings:
-                table.setdefault(spelling, {})[tag] = Form(written[tag][0] if tag in written else degree, pos)
+                # Two spellings of a word may share a form: "enroll" and "enrol" have "enrolled".
+                is_shared = spelling in written.get(tag, ()) or (tag in _ENDINGS and old == new + new[-1])
+                form = spelling if is_shared else written[tag][0] if tag in written else degree
+                table.setdefault(spelling, {})[tag] = Form(form, pos)
     # Both sides may be inflected already: "contains", "has".
-    for pos in given or TAGS:
+    for pos in (pos for pos in given or TAGS if pos not in lemmas):
         own_tags, their_tags = _literal_tags(old, pos), _literal_tags(new, pos)
         if own_tags & their_tags or (given and old not in table):
             for tag in own_tags or TAGS[pos]:

@@ -21,7 +21,6 @@ _SURE = 0.7
 # What joins a word to more of a name: "R&D", "C++", "C#", "ASP.NET".
 _JOINED_AFTER = re.compile(r"\+\+|#|[&.@][^\W_]")
 _JOINED_BEFORE = re.compile(r"[^\W_][&.@]")
-_key = functools.lru_cache(1 << 16)(phrase_key)
 
 
 class TermMatch(NamedTuple):
@@ -155,17 +154,21 @@ class Matcher:
         for exception in term.exceptions:
             spellings = forms_of(exception, ()) if self._inflect else [exception]
             # An exception may also be one form of the phrase, which leaves the others.
-            lemmas = [_key(term.phrase)] if len(_key(exception)) > len(found) else []
-            if any(_stands_around(prose, first, last, _key(whole), found, *lemmas) for whole in spellings):
+            lemmas = [phrase_key(term.phrase)] if len(phrase_key(exception)) > len(found) else []
+            if any(
+                _stands_around(prose, first, last, phrase_key(whole), found, *lemmas) for whole in spellings
+            ):
                 return False
         for new in filter(None, (form.new for form in forms)):
-            cased = carry_case(prose, first, last, spelling, new) if _key(new) == found else None
+            cased = carry_case(prose, first, last, spelling, new) if phrase_key(new) == found else None
             if cased and written.replace("’", "'") in (new, cased):
                 return False
             # It may be part of its own replacement already, as "log" is in "log files".
-            is_longer = len(_key(new)) > len(found) and found[0] in _key(new) + _key(term.replacements[0])
+            is_longer = len(phrase_key(new)) > len(found) and found[0] in phrase_key(new) + phrase_key(
+                term.replacements[0]
+            )
             for whole in (*forms_of(new, ()), *term.replacements) if is_longer else ():
-                if _stands_around(prose, first, last, _key(whole), found):
+                if _stands_around(prose, first, last, phrase_key(whole), found):
                     return False
         return True
 
@@ -184,13 +187,10 @@ class Matcher:
             return "grammar"
         if not is_sure:
             return "doubt"
-        old_key, new_key = (
-            (_key(term.phrase), _key(term.replacements[0])) if pos else (_key(spelling), _key(new))
-        )
-        if not self._careful or "".join(old_key) == "".join(new_key) or not any(map(str.isalpha, spelling)):
+        if not self._careful:
             return ""
-        places = prose.tagged.places
-        sound = fits(prose.tagged, places[first], places[last - 1] + 1, old_key, new_key, pos, bool(term.pos))
+        places, sides = prose.tagged.places, (term.phrase, term.replacements[0]) if pos else (spelling, new)
+        sound = fits(prose.tagged, places[first], places[last - 1] + 1, *sides, pos)
         return "" if sound else "grammar"
 
     def _readings(self, prose: Prose) -> Iterator[_Reading]:
@@ -229,9 +229,11 @@ class Matcher:
                 news[0] = mending.with_last_article(news[0], following, prose)
                 edits, written[first] = [mending.placed(prose, first, last, news[0], tag == "NNS")], plain[0]
             elif not reason and written.keys().isdisjoint((last, last + 1)):  # Or else in the next pass.
-                edits, written[first] = [mending.deleted(prose, first, last)], following
-                reason = "" if edits[0] else "markup"
-            if edits and not reason and first not in ends:
+                if deletion := mending.deleted(prose, first, last):
+                    edits, written[first] = [deletion], following
+                else:
+                    reason = "markup"
+            if edits and first not in ends:
                 edits.append(mending.article_before(prose, first, written[first]))
             pair = (spelling, plain[0] if plain else "")
             matches.append(TermMatch(start, end, term, pair, tuple(news), reason, tuple(filter(None, edits))))

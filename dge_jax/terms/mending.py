@@ -47,12 +47,7 @@ def placed(prose: Prose, first: int, last: int, new: str, is_plural: bool) -> Re
         end += 1
     elif is_plural and touching == "'s" and new[-1] in "sS":
         new, end = new + text[end], end + 2
-    elif (
-        is_plural
-        and touching == "'"
-        and new[-1] not in "sS"
-        and "'" not in prose.keys[max(0, first - 20) : first]
-    ):
+    elif is_plural and touching == "'" and new[-1] not in "sS" and end not in prose.closers:
         new, end = new + text[end] + ("S" if new.isupper() else "s"), end + 1
     return start, end, new
 

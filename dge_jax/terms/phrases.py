@@ -1,5 +1,6 @@
 """Finding a user's phrases in a text, as whole words and whatever their case."""
 
+import functools
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -22,6 +23,7 @@ def composed(key: str) -> str:
     return key if key.isascii() else unicodedata.normalize("NFC", key)
 
 
+@functools.lru_cache(1 << 16)
 def phrase_key(phrase: str) -> Key:
     return tuple(map(composed, words(phrase)))
 

@@ -36,6 +36,7 @@ class Prose:
 
     def __init__(self, markup: Markup, is_heading: bool = False) -> None:
         self.text, self.is_heading = markup.text, is_heading
+        self.closers = {pair.closer.start for pair in markup.pairs}
         self.opaque: list[Span] = []
         unseen = markup.marks
         breaks = [mark for mark in unseen if mark.kind in ("message", "branch")]
