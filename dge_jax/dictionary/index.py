@@ -36,7 +36,7 @@ class Hits(NamedTuple):
         return owners, shifts[owners] + np.arange(len(owners))
 
 
-class Term(NamedTuple):
+class QueryTerm(NamedTuple):
     """A word of a query: the phrases that hold it, and what it adds to each, at most `ceiling`."""
 
     idf: float
@@ -89,7 +89,7 @@ class Index:
         self._entry_starts = arrays["entry_starts"][:-1]
         self._entry_ends = arrays["entry_starts"][1:]
 
-    def query(self, words: Sequence[str]) -> list[Term]:
+    def query(self, words: Sequence[str]) -> list[QueryTerm]:
         """The words that the index knows, rarest first. A repeated word counts each time, as in Lucene."""
         terms = []
         for word, repeats in Counter(words).items():
@@ -98,10 +98,10 @@ class Index:
                 span = slice(self._starts[number], self._starts[number + 1])
                 phrases, weights = self._phrases[span], self._weights[span]
                 ceiling = repeats * self._ceilings[number]
-                terms.append(Term(self._idf[number], span.start, phrases, weights, repeats, ceiling))
+                terms.append(QueryTerm(self._idf[number], span.start, phrases, weights, repeats, ceiling))
         return sorted(terms, key=lambda term: len(term.phrases))
 
-    def search(self, terms: list[Term], k: int) -> Hits:
+    def search(self, terms: list[QueryTerm], k: int) -> Hits:
         """The best `k` entries for one or more terms, exactly as exhaustive scoring would rank them.
 
         This is MaxScore (Turtle and Flood 1995). The rare words give a score that the k-th best entry must
@@ -124,7 +124,7 @@ class Index:
                 scores += _probe(term, phrases)
         return self._best(phrases, scores, k)
 
-    def overlaps(self, terms: list[Term], phrases: np.ndarray) -> np.ndarray:
+    def overlaps(self, terms: list[QueryTerm], phrases: np.ndarray) -> np.ndarray:
         """The first term of equation 1: tf x idf, summed over the words a phrase shares with the query."""
         needles = phrases.astype(self._phrases.dtype)
         # Without its last posting, a search that runs off the end still lands within the term's own.
@@ -152,7 +152,7 @@ def _repeated(weights: np.ndarray, repeats: int) -> np.ndarray:
     return weights if repeats == 1 else weights * np.float64(repeats)
 
 
-def _merge(terms: list[Term]) -> tuple[np.ndarray, np.ndarray]:
+def _merge(terms: list[QueryTerm]) -> tuple[np.ndarray, np.ndarray]:
     """Every phrase that holds one of the terms, in order, and its score from them."""
     phrases = np.concatenate([term.phrases for term in terms])
     weights = np.concatenate([_repeated(term.weights, term.repeats) for term in terms])
@@ -164,7 +164,7 @@ def _merge(terms: list[Term]) -> tuple[np.ndarray, np.ndarray]:
     return phrases[first], np.bincount(first.cumsum(), weights[order])[1:]
 
 
-def _probe(term: Term, phrases: np.ndarray) -> np.ndarray:
+def _probe(term: QueryTerm, phrases: np.ndarray) -> np.ndarray:
     """What `term` adds to each of `phrases`."""
     places = term.phrases.searchsorted(phrases)
     held = term.phrases.take(places, mode="clip") == phrases

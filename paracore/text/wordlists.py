@@ -11,9 +11,9 @@ AUXILIARIES = word_set("""
     would do does did have has had
 """)
 CONJUNCTIONS = word_set("and or nor vs versus &")
-NEGATIONS = word_set("""
-    not n't cannot no never none nobody nothing nowhere neither without hardly scarcely barely
-""")
+OUTRIGHT_NEGATIONS = word_set("not n't cannot no never none nobody nothing nowhere neither nor without")
+# "Nor" only carries on a negation that has been counted.
+NEGATIONS = OUTRIGHT_NEGATIONS - {"nor"} | word_set("hardly scarcely barely")
 PARTICLES = word_set("""
     about across after against ahead along apart around as at away back by down for forward from in into
     of off on onto out over through to together under up upon with
@@ -36,7 +36,7 @@ FUNCTION_WORDS = (_CORE | PREPOSITIONS) - word_set("ourselves yourselves near si
     while though although also just very too not n't no whether
 """)
 # Those that no dictionary should replace, unlike "very" or "although".
-GRAMMATICAL_WORDS = _CORE | PARTICLES | NEGATIONS | {"all", "nor"}
+GRAMMATICAL_WORDS = _CORE | PARTICLES | OUTRIGHT_NEGATIONS | {"all"}
 # With quantifiers, connectives and greetings, and less those that are also names.
 STOP_WORDS = (FUNCTION_WORDS | PREPOSITIONS | NEGATIONS) - word_set("will may down near") | word_set("""
     according across all along already always anybody around behind besides beyond both despite either else

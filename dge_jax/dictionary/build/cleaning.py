@@ -11,8 +11,14 @@ from dge_jax.dictionary.dictionary import key_of
 from dge_jax.dictionary.scale import TOP_SCORE
 from paracore.lexicon.phrase_table import PhraseTable
 from paracore.readers import Entry
-from paracore.text.form import count_negations
-from paracore.text.wordlists import ARTICLES, GRAMMATICAL_WORDS, NUMBER_WORDS, PRONOUNS, word_set
+from paracore.text.wordlists import (
+    ARTICLES,
+    GRAMMATICAL_WORDS,
+    NUMBER_WORDS,
+    OUTRIGHT_NEGATIONS,
+    PRONOUNS,
+    word_set,
+)
 
 _LOG = logging.getLogger(__name__)
 _PLAIN_WORDS = re.compile(r"[a-z]+(?:[ '-]{1,2}[a-z]+)*")
@@ -30,7 +36,7 @@ def fault(phrase: str, paraphrase: str) -> str | None:
         return "changed number"
     if changed & PRONOUNS:
         return "changed person"
-    if bool(count_negations(old)) != bool(count_negations(new)) or "nor" in changed or _opposed(changed):
+    if OUTRIGHT_NEGATIONS.isdisjoint(old) != OUTRIGHT_NEGATIONS.isdisjoint(new) or _opposed(changed):
         return "changed negation"
     if _letters(phrase) == _letters(paraphrase) or _same_lemmas(_content(old), _content(new)):
         return "mere inflection"
