@@ -15,7 +15,7 @@ from dge_jax.pipeline.paragraphs import paraphrase_texts
 from dge_jax.results import Result
 from paracore.errors import UserError
 from paracore.storage.files import PathLike
-from paracore.storage.reloading import Origin, Reloadable
+from paracore.storage.reloading import Origin, Reloadable, refuse_forked_jax
 from paracore.values import is_missing
 
 
@@ -72,6 +72,7 @@ class Paraphraser(Reloadable):
         the same for the same `seed`. With `inflect`, a glossary pair matches every form of its part of
         speech, as in `Glossary`. Contradictory demands raise ValueError.
         """
+        refuse_forked_jax()
         instructions = Options.of(
             n, change, keep, avoid, glossary, dictionary, raw, sample=sample, seed=seed, inflect=inflect
         )

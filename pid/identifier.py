@@ -8,11 +8,12 @@ import numpy as np
 
 from paracore.errors import UserError
 from paracore.storage.files import PathLike
-from paracore.storage.reloading import Origin, Reloadable
+from paracore.storage.reloading import Origin, Reloadable, refuse_forked_jax
 from paracore.text.tokens import normalize, words
 from pid.entailment.settings import Tuning
 from pid.evaluation import THRESHOLD, Evaluation, check_threshold, evaluate
 from pid.explanation import Explanation
+from pid.feature_model import FeatureModel
 from pid.limits import checked_labels, checked_pairs, checked_sentence
 from pid.mining import pairs as mining
 from pid.models import Model, load_model
@@ -76,6 +77,8 @@ class Identifier(Reloadable):
 
         It is 0 if a sentence is empty, None or NaN, and 1 if the two differ only in case and spacing.
         """
+        if not isinstance(self._model, FeatureModel):
+            refuse_forked_jax()
         checked = checked_pairs(pairs)
         probabilities = np.array([_by_rule(a, b) for a, b in checked], float)
         undecided = np.flatnonzero(np.isnan(probabilities))

@@ -92,12 +92,19 @@ class Searcher:
         self._generator, self._pure = generator, generator.merged_pure
         self._options = options.suited_to(generator)
         self._vocabulary, self._data = generator.preprocessor.vocabulary, generator.preprocessor.config
-        self.rows = options.batch_size * jax.local_device_count()
         self._search = functools.cache(
             lambda beam, n_best: parallel.over_local_rows(functools.partial(self._beams, beam, n_best))
         )
-        self._force = parallel.over_local_rows(self._forced)
         self.use(generator.params)
+
+    @property
+    def rows(self) -> int:
+        """Asked late, so that a process which has only loaded a model can still fork."""
+        return self._options.batch_size * jax.local_device_count()
+
+    @functools.cached_property
+    def _force(self) -> Callable[[Any, Any], Any]:
+        return parallel.over_local_rows(self._forced)
 
     def use(self, params: Params) -> None:
         """Swaps the weights and keeps what has been compiled."""

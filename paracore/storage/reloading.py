@@ -1,12 +1,35 @@
-"""Pickling a model as how to load it, so that no weights are copied to a worker."""
+"""Pickling a model as how to load it, so that a worker process gets no copy of the weights."""
 
+import os
 import pickle
+import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from paracore.errors import ArtifactError
+from paracore.errors import ArtifactError, UserError
 from paracore.storage.files import PathLike
+
+# The processes that had started JAX when they forked.
+_FORKED_WITH_JAX: set[int] = set()
+
+
+def _note_fork() -> None:
+    if (bridge := sys.modules.get("jax._src.xla_bridge")) and bridge.backends_are_initialized():
+        _FORKED_WITH_JAX.add(os.getpid())
+
+
+if hasattr(os, "register_at_fork"):  # Windows has no fork.
+    os.register_at_fork(before=_note_fork)
+
+
+def refuse_forked_jax() -> None:
+    """A fork has none of JAX's threads, and would wait for them for ever."""
+    if _FORKED_WITH_JAX - {os.getpid()}:
+        raise UserError(
+            "this worker was forked after JAX had started, and would hang; start workers with the method "
+            '"spawn" (for datasets, multiprocess.set_start_method("spawn")), or before running any model'
+        )
 
 
 class Origin(NamedTuple):

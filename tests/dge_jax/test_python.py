@@ -1,6 +1,8 @@
 """What users of pickle, NumPy and pandas expect."""
 
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -22,6 +24,31 @@ def test_a_pickle_holds_how_to_load(fast):
     assert pickle.loads(pickled)._editor.options == fast._editor.options
     with pytest.raises(pickle.PicklingError, match="load"):
         pickle.dumps(Paraphraser(fast._editor))
+
+
+FORKING = """
+import os, jax
+from dge_jax import Paraphraser
+
+def in_a_fork():
+    if not os.fork():
+        try:
+            print(fast.paraphrase([None])[0].reason, flush=True)
+        except ValueError as error:
+            print(error, flush=True)
+        os._exit(0)
+    os.wait()
+
+fast = Paraphraser.load("fast")
+in_a_fork()
+jax.devices()
+in_a_fork()
+"""
+
+
+def test_loading_leaves_a_process_free_to_fork_and_a_later_fork_is_told_to_spawn():
+    before, after = subprocess.check_output([sys.executable, "-c", FORKING], text=True).splitlines()
+    assert before == "empty" and '"spawn"' in after
 
 
 def test_cells_that_hold_no_text_get_a_reason(fast):
