@@ -65,12 +65,13 @@ def _listed(given: PathLike | Iterable[Any]) -> list[Any]:
 
 def _preset(name: str | None, initial: Generator | None) -> Preset:
     """A model to fine-tune keeps its network, its data settings and its dictionary."""
-    name = name or ("t5" if initial and initial.preprocessor.config.trunk else "small")
+    data = initial.preprocessor.config if initial else PRESETS["small"].data
+    name = name or ("rewriter" if data.cased else "t5" if data.trunk else "small")
     if name not in PRESETS:
         raise UserError(f"no preset {name!r}; choose from {', '.join(PRESETS)}")
     if initial is None:
         return PRESETS[name]
-    return Preset(initial.config, initial.preprocessor.config, PRESETS[name].loop).changed({"mine_folds": 0})
+    return Preset(initial.config, data, PRESETS[name].loop).changed({"mine_folds": 0})
 
 
 def _train(
