@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from typing import Any
 
 from paracore.errors import UserError
 from paracore.readers.lines import Source
@@ -9,28 +10,28 @@ from paracore.readers.records import Record
 from paracore.readers.streams import naming_damage
 
 
-def sheet_rows(source: Source) -> Iterator[list[str]]:
-    """The cells of `--sheet`, or of the only visible sheet that holds any. Formulas give their values."""
+def sheets(source: Source) -> dict[str, Iterator[list[str]]]:
+    """The rows of `--sheet`, or of each visible sheet. Formulas give their values."""
     from openpyxl import load_workbook
     from openpyxl.utils.escape import unescape
 
-    with naming_damage(source.name):
-        with warnings.catch_warnings(action="ignore"):  # Of styles and extensions that it will not keep.
-            sheets = load_workbook(source.stream, read_only=True, data_only=True).worksheets
-        for sheet in sheets:
-            sheet.reset_dimensions()  # Some programs store wrong ones, which would cut the table.
-        if wanted := source.options.sheet:
-            chosen = [sheet for sheet in sheets if sheet.title.casefold() == wanted.casefold()]
-        else:
-            chosen = [one for one in sheets if one.sheet_state == "visible" and any(map(any, one.values))]
-        if len(chosen) > 1 or (wanted and not chosen):
-            titles = ", ".join(sheet.title for sheet in sheets)
-            raise UserError(f"{source.name}: has the sheets {titles}; choose one with --sheet")
-        for row in chosen[0].values if chosen else ():
-            cells = ["" if value is None else unescape(str(value)).strip() for value in row]
-            while cells and not cells[-1]:
-                cells.pop()
-            yield cells
+    def rows(sheet: Any) -> Iterator[list[str]]:
+        sheet.reset_dimensions()  # Some programs store wrong ones, which would cut the table.
+        with naming_damage(source.name):
+            for row in sheet.values:
+                cells = ["" if value is None else unescape(str(value)).strip() for value in row]
+                while cells and not cells[-1]:
+                    cells.pop()
+                yield cells
+
+    with naming_damage(source.name), warnings.catch_warnings(action="ignore"):  # Of styles that it drops.
+        held = load_workbook(source.stream, read_only=True, data_only=True).worksheets
+    if not (wanted := source.options.sheet):
+        return {sheet.title: rows(sheet) for sheet in held if sheet.sheet_state == "visible"}
+    if chosen := {sheet.title: rows(sheet) for sheet in held if sheet.title.casefold() == wanted.casefold()}:
+        return chosen
+    titles = ", ".join(sheet.title for sheet in held)
+    raise UserError(f"{source.name}: has the sheets {titles}; choose one with --sheet")
 
 
 def parquet_records(source: Source) -> Iterator[Record]:

@@ -120,19 +120,22 @@ def readings(names: Sequence[str], schema: Schema, wanted: Sequence[str], conten
     """Every reading that `wanted` or the names allow. More than one is ambiguous."""
     if wanted:
         return _chosen(names, schema, wanted)
-    prose = [name for name, cells in content.items() if 2 * sum(map(is_prose, cells)) > len(cells)]
-    sources = called(names, "source src")
-    if not sources or not set(prose) - {*sources, *called(prose, _TARGETS)}:
-        return _by_name(names, schema)
+    found, sources = _by_name(names, schema), called(names, "source src")
+    if not sources or not any(columns.first in sources for columns in found):
+        return found
     # `source` as often says where a text came from.
+    prose = [name for name, cells in content.items() if 2 * sum(map(is_prose, cells)) >= max(len(cells), 1)]
     rivals = _by_name([name for name in names if name not in sources], schema)
-    if sources[0] not in prose and (rivals or schema.width == 1):
-        return rivals
-    return list(dict.fromkeys(_by_name(names, schema) + [one for one in rivals if one.first in prose]))
+    likely = [columns for columns in rivals if columns.first in (*prose, *called(names, "text sentence"))]
+    if sources[0] in prose:
+        return list(dict.fromkeys(found + likely))
+    if schema.width == 1 and not rivals and set(prose) - {*called(prose, _TARGETS)}:
+        return []
+    return likely or list(dict.fromkeys(found + rivals))
 
 
 def is_prose(cell: str) -> bool:
-    return bool(_PROSE.match(cell))
+    return bool(_PROSE.match(" ".join(cell[:1000].split())))
 
 
 def content_kind(cells: Sequence[str]) -> str:
@@ -153,7 +156,7 @@ def by_content(content: Content, schema: Schema, header: bool) -> list[Columns]:
     # Under a header that does not name them, short values are more likely codes than text.
     for allowed in ("sentence", "sentence word", "sentence word number label")[entries:]:
         texts = [name for name, kind in kinds.items() if kind in allowed]
-        if len(texts) >= schema.width or header:
+        if len(texts) >= schema.width or header or ("word" in allowed and len(kinds) > schema.width):
             break
     wanted = ("label", "number")[: 1 + entries] if schema.extra else ()
     extras = [name for name, kind in kinds.items() if kind in wanted and name not in texts]

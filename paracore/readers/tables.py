@@ -4,8 +4,9 @@ import itertools
 import logging
 from collections.abc import Iterator, Sequence
 
+from paracore.errors import UserError
 from paracore.readers import columns as naming
-from paracore.readers.binary import sheet_rows
+from paracore.readers.binary import sheets
 from paracore.readers.layouts import ONE_COLUMN, Layout, Row, find_header, guess_layout, split_rows, splits
 from paracore.readers.lines import PROBLEMS, BadLine, Source
 from paracore.readers.records import FENCE, Record, Skips
@@ -14,12 +15,28 @@ _LOG = logging.getLogger(__name__)
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 1000, 2_000_000
 
 
+def _sheet(source: Source, schema: naming.Schema) -> tuple[Layout, Iterator[Row]]:
+    """The only sheet that holds cells, or else the only one with a known header."""
+    found = {}
+    for title, cells in sheets(source).items():
+        rows, copy = itertools.tee(Row(row, line) for line, row in enumerate(cells, 1))
+        if top := list(itertools.islice((row for row in copy if row.filled), _SAMPLE_LINES)):
+            found[title] = Layout("", False, top), rows
+    if len(found) < 2:
+        return next(iter(found.values()), (Layout("", False, []), iter(())))
+    titles = [title for title, (layout, _) in found.items() if find_header(source, [layout], schema)]
+    if len(titles) != 1:
+        raise UserError(f"{source.name}: has the sheets {', '.join(found)}; choose one with --sheet")
+    _LOG.warning("%s: read only the sheet %r of %d (see --sheet)", source.name, titles[0], len(found))
+    return found[titles[0]]
+
+
 def _laid_out(source: Source, schema: naming.Schema) -> tuple[Layout, Iterator[Row]]:
     """The layout, and every row from the file's first."""
     sample, size = list[str](), 0
     if source.form == "xlsx":
-        rows, copy = itertools.tee(Row(cells, line) for line, cells in enumerate(sheet_rows(source), 1))
-        layouts = [Layout("", False, [row for row in itertools.islice(copy, _SAMPLE_LINES) if row.filled])]
+        sheet, rows = _sheet(source, schema)
+        layouts = [sheet]
     else:
         lines = source.lines(strict=False)
         while (
@@ -104,6 +121,6 @@ def _table_columns(
         raise naming.unclear(place, names, schema, wanted)
     if schema is naming.PAIRS and found[0].extra is None and len(wanted) < 3:
         for name, cells in found[0].rest(content).items():
-            if len(cells) > 2 and naming.content_kind(cells) == "label":
+            if len(cells) > 2 and 2 * sum(naming.label(cell) is not None for cell in cells) > len(cells):
                 _LOG.warning("%s: %r is not read as the label; see --columns=A,B,LABEL", source.name, name)
     return found[0]

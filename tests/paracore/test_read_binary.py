@@ -57,6 +57,12 @@ def test_one_of_several_sheets_must_be_chosen(tmp_path):
     ]
 
 
+def test_the_only_sheet_with_a_known_header_is_read_and_named(tmp_path, caplog):
+    path = save(tmp_path, workbook(Notes=[["About this file"]], Rows=[["text"], [A]]))
+    assert [row.text for row in read_sentences(path)] == [A]
+    assert "only the sheet 'Rows' of 2" in caplog.text
+
+
 def test_parquet_keeps_its_types_and_its_empty_cells(tmp_path):
     path = save(tmp_path, parquet(text=[A, None], references=[[B, A], []], weight=[0.5, float("nan")]))
     assert [(pair.a, pair.references, pair.fields) for pair in read_pairs(path)] == [

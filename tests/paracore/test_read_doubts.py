@@ -88,6 +88,20 @@ def test_a_source_in_doubt_names_both_columns(tmp_path, name, origin):
         texts(tmp_path, f"source,{name}\n" + "".join(f"{origin},{text}\n" for text in TEXTS))
 
 
+def test_short_texts_do_not_make_source_the_text(tmp_path):
+    assert texts(tmp_path, "source,text\nchat,refund\n") == ["refund"]
+    with pytest.raises(UserError, match="source, utterance with --columns"):
+        texts(tmp_path, "source,utterance\nchat,refund\n")
+
+
+def test_a_table_with_no_header_does_not_lose_its_labels_silently(tmp_path, caplog):
+    rows = "".join(f"{TEXTS[0]}\t{TEXTS[1]}\t{label}\n" for label in ("1", "0", "#N/A"))
+    assert len(list(read_pairs(save(tmp_path, rows)))) == 3
+    assert "'3' is not read as the label" in caplog.text
+    with pytest.raises(UserError, match="--columns"):
+        list(read_pairs(save(tmp_path, f"\t{TEXTS[0]}\t1\n\t{TEXTS[1]}\t0\n")))
+
+
 def test_source_beside_its_target_is_the_text(tmp_path):
     assert texts(tmp_path, f"source,target\nrefund,{TEXTS[0]}\n") == ["refund"]
     [pair] = read_pairs(save(tmp_path, f"source,text,paraphrase\nchat,{TEXTS[0]},{TEXTS[1]}\n"))
