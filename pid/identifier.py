@@ -10,17 +10,20 @@ from paracore.errors import UserError
 from paracore.storage.files import PathLike
 from paracore.storage.reloading import Origin, Reloadable, refuse_forked_jax
 from paracore.text.tokens import normalize, words
+from paracore.values import is_missing
 from pid.entailment.settings import Tuning
 from pid.evaluation import THRESHOLD, Evaluation, check_threshold, evaluate
 from pid.explanation import Explanation
 from pid.feature_model import FeatureModel
 from pid.limits import checked_labels, checked_pairs, checked_sentence
 from pid.mining import pairs as mining
+from pid.mining.groups import Deduplicated, dedupe
+from pid.mining.search import Space, sentence_space, word_space
 from pid.models import Model, load_model
 from pid.stored import ENTAILMENT, load_embeddings, open_model
 
 _BATCH = 1024
-_LEAST_HOPE = 0.25
+_LEAST_HOPE = 0.1
 
 
 class Identifier(Reloadable):
@@ -113,7 +116,7 @@ class Identifier(Reloadable):
         sentences: Sequence[str],
         against: Sequence[str] | None = None,
         *,
-        neighbours: int = mining.NEIGHBOURS,
+        neighbours: int | None = None,
         threshold: float = THRESHOLD,
     ) -> mining.Mined:
         """The paraphrases within `sentences`, or between them and `against`."""
@@ -121,9 +124,31 @@ class Identifier(Reloadable):
         if isinstance(sentences, str) or isinstance(against, str):
             raise UserError("expected a list of sentences, not one string")
         first, second = _checked(sentences), None if against is None else _checked(against)
-        embeddings = self._model.embeddings or load_embeddings()
         score = functools.partial(self._screened, min(threshold, _LEAST_HOPE))
-        return mining.mine(first, second, embeddings, score, neighbours, threshold)
+        return mining.mine(first, second, self._space, score, neighbours, threshold)
+
+    def dedupe(self, sentences: Iterable[str | None], *, threshold: float = THRESHOLD) -> Deduplicated:
+        """Each sentence's group, and whether it represents that group. None and NaN count as empty.
+
+        Two groups merge if the mean probability of a paraphrase across them reaches `threshold`.
+        """
+        check_threshold(threshold)
+        if isinstance(sentences, str):
+            raise UserError("expected a list of sentences, not one string")
+        texts = []
+        for number, text in enumerate(sentences, 1):
+            if not isinstance(text, str) and not is_missing(text):
+                raise UserError(f"sentence {number}: expected text, not {type(text).__name__}")
+            texts.append(text if isinstance(text, str) else "")
+        score = functools.partial(self._screened, min(threshold, _LEAST_HOPE))
+        return dedupe(texts, self._space, score, threshold)
+
+    @functools.cached_property
+    def _space(self) -> Space:
+        """A model that needs no download searches with word vectors."""
+        if isinstance(self._model, FeatureModel):
+            return word_space(self._model.embeddings or load_embeddings())
+        return sentence_space()
 
     def _screened(self, least: float, pairs: list[tuple[str, str]]) -> np.ndarray:
         """0 for a pair to which the model's quicker screen gives less than `least`."""

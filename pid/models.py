@@ -7,7 +7,6 @@ import numpy as np
 
 from paracore.errors import ArtifactError, UserError
 from paracore.storage.files import PathLike
-from pid.embeddings.vectors import Embeddings
 from pid.explanation import Contribution
 from pid.feature_model import FAMILY, FeatureModel
 from pid.stored import ENTAILMENT, VERIFIER, open_model
@@ -16,10 +15,6 @@ from pid.tfkld.weights import Weight
 
 class Model(Protocol):
     """It is given only pairs of different, non-empty sentences within the limits."""
-
-    @property
-    def embeddings(self) -> Embeddings | None:
-        """The word vectors with which mining finds candidates, if the model has any."""
 
     @property
     def screen(self) -> "Model | None":

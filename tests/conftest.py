@@ -45,10 +45,11 @@ def trunks():
     """The default models' trunks. Offline and without a copy, their tests are skipped, except in CI."""
     from paracore.errors import UserError
     from paracore.pretrained.hub import Trunk
+    from paracore.pretrained.sentence_encoder import MINILM
 
     try:
-        for package in ("dge_jax", "pid"):
-            trunk = Trunk.read(Path(__file__).parents[1] / package / "bundled" / "default")
+        folders = [Path(__file__).parents[1] / package / "bundled/default" for package in ("dge_jax", "pid")]
+        for trunk in (*map(Trunk.read, folders), MINILM):
             for name in trunk.checksums:
                 trunk.file(name)
     except UserError as error:

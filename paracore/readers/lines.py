@@ -53,6 +53,7 @@ class Source:
         # In any other file a lone CR is text: breaking there would misalign parallel files.
         self._ends_with_cr = self._start.count("\r") - self._start.count("\r\n") > self._start.count("\n")
         self.head = self._split(self._start)[:HEAD_LINES]
+        self.separator, self.has_header = "", True  # As a table's reader finds them.
 
     def error(self, line: int, cause: str) -> UserError:
         return UserError(f"{self.name}:{line}: {cause}")

@@ -25,7 +25,7 @@ class Sentence(NamedTuple):
 def read_sentences(path: PathLike, options: ReadOptions | None = None) -> Iterator[Sentence]:
     """One sentence for each line or record: empty and unreadable ones keep their place."""
     source = Source(path, options)
-    sentences = _from_lines(source) if _is_plain(source) else _from_records(source)
+    sentences = _from_lines(source) if is_plain(source) else _from_records(source)
     # One bad record is passed on, but a file that opens with nothing else is the wrong file.
     start = list(itertools.islice(sentences, HEAD_LINES))
     bad = [(sentence.line, PROBLEMS[sentence.problem]) for sentence in start if sentence.problem]
@@ -34,7 +34,7 @@ def read_sentences(path: PathLike, options: ReadOptions | None = None) -> Iterat
     return itertools.chain(start, sentences)
 
 
-def _is_plain(source: Source) -> bool:
+def is_plain(source: Source) -> bool:
     options = source.options
     if options.separator or options.columns or options.header or source.suffix in (".csv", ".tsv", ".tab"):
         return options.separator == NONE

@@ -64,6 +64,7 @@ def _laid_out(source: Source, schema: naming.Schema) -> tuple[Layout, Iterator[R
 
 def table_records(source: Source, schema: naming.Schema, skips: Skips) -> Iterator[Record]:
     layout, rows = _laid_out(source, schema)
+    source.separator, source.has_header = layout.separator, layout.header
     if not layout.rows:
         yield from (Record({"1": "".join(r.cells)}, None, r.line, "missing_column") for r in rows if r.filled)
         return

@@ -36,14 +36,26 @@ def json_line(record: Mapping[str, Any]) -> bytes:
     return (json.dumps(record, ensure_ascii=False, default=str) + "\n").encode(errors="backslashreplace")
 
 
+def compressed(stream: IO[bytes], path: PathLike) -> contextlib.AbstractContextManager[IO[bytes]]:
+    compression = compression_of(path)
+    return (
+        xopen(stream, "wb", threads=0, format=compression) if compression else contextlib.nullcontext(stream)
+    )
+
+
 def write_records(
-    stream: IO[bytes], path: PathLike, records: Iterable[Mapping[str, Any]], default: str = ".jsonl"
+    stream: IO[bytes],
+    path: PathLike,
+    records: Iterable[Mapping[str, Any]],
+    default: str = ".jsonl",
+    *,
+    separator: str | None = None,
+    header: bool = True,
 ) -> None:
     """Writes to `stream` what a file named `path` should hold. In a table, `fields` become columns."""
     form = suffix_of(path) if suffix_of(path) in (*TABLES, ".jsonl") else default
     with contextlib.ExitStack() as stack:
-        if compression := compression_of(path):
-            stream = stack.enter_context(xopen(stream, "wb", threads=0, format=compression))
+        stream = stack.enter_context(compressed(stream, path))
         if form not in TABLES:
             stream.writelines(map(json_line, records))
             return
@@ -60,7 +72,8 @@ def write_records(
         elif form == ".xlsx":
             _write_sheet(stream, path, itertools.chain([list(types)], rows))
         elif types:
-            _write_delimited(stream, path, itertools.chain([list(types)], rows), form == ".tsv")
+            separator = separator or ("\t" if form == ".tsv" else ",")
+            _write_delimited(stream, path, itertools.chain([list(types)] * header, rows), separator)
 
 
 def _flat(record: Mapping[str, Any]) -> dict[str, Any]:
@@ -76,11 +89,11 @@ def _text(value: Any) -> str:
     return value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
 
 
-def _write_delimited(stream: IO[bytes], path: PathLike, rows: Iterable[list[Any]], tabs: bool) -> None:
+def _write_delimited(stream: IO[bytes], path: PathLike, rows: Iterable[list[Any]], separator: str) -> None:
     text, guarded = io.TextIOWrapper(stream, "utf-8", "backslashreplace", newline=""), 0
     # With LF as the line end, csv would leave a CR in a cell unquoted before Python 3.13.
     plain, quoted = (
-        csv.writer(text, delimiter="\t" if tabs else ",", lineterminator="\n", quoting=quoting)
+        csv.writer(text, delimiter=separator, lineterminator="\n", quoting=quoting)
         for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL)
     )
     for row in rows:

@@ -10,7 +10,7 @@ from paracore.cli import runtime
 from paracore.errors import UserError
 from pid.evaluation import THRESHOLD
 from pid.identifier import Identifier
-from pid.stored import ENTAILMENT, open_model
+from pid.stored import ENTAILMENT, VERIFIER, open_model
 
 
 def define_model_flags(flags: absl_flags.FlagValues) -> None:
@@ -26,7 +26,7 @@ def define_model_flags(flags: absl_flags.FlagValues) -> None:
 
 
 def load_identifier(flags: absl_flags.FlagValues) -> Identifier:
-    if open_model(flags.model).meta.get("family") == ENTAILMENT:
+    if open_model(flags.model).meta.get("family") in (ENTAILMENT, VERIFIER):
         runtime.start(flags)
     return Identifier.load(flags.model, strict=flags.strict)
 

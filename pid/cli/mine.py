@@ -1,7 +1,8 @@
 """usage: pid mine --input FILE [--against FILE]
 
 Finds the paraphrases among a file's sentences, or between two files'. Each pair comes with
-its probability and line numbers, likeliest first; --groups joins the pairs into sets.
+its probability and line numbers, likeliest first; --groups joins the pairs into sets, which can chain
+(pid dedupe makes groups that do not).
 
   pid mine --input questions.txt --groups
   pid mine --input new_tickets.csv --against faq.csv --format jsonl
@@ -18,7 +19,7 @@ from paracore.errors import UserError
 from paracore.readers import ReadOptions, Sentence, read_sentences
 from pid.cli.common import define_model_flags, load_identifier, print_record, print_row
 from pid.limits import is_too_long
-from pid.mining.pairs import NEIGHBOURS, MinedPair
+from pid.mining.pairs import MinedPair
 
 _LOG = logging.getLogger(__name__)
 
@@ -27,7 +28,12 @@ def define_flags(flags: absl_flags.FlagValues) -> None:
     absl_flags.DEFINE_string("input", None, "A file of sentences, or - for stdin.", flag_values=flags)
     absl_flags.DEFINE_string("against", None, "A second file, in which to seek them.", flag_values=flags)
     absl_flags.DEFINE_bool("groups", False, "Write the sets that the pairs connect.", flag_values=flags)
-    absl_flags.DEFINE_integer("neighbours", NEIGHBOURS, "Candidates for each sentence.", flag_values=flags)
+    absl_flags.DEFINE_integer(
+        "neighbours",
+        None,
+        "Candidates for each sentence; else 5, and up to 50 close ones.",
+        flag_values=flags,
+    )
     define_model_flags(flags)
     define_reader_flags(flags)
 

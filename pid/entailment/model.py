@@ -12,7 +12,6 @@ from paracore.pretrained.hub import Trunk
 from paracore.pure import Params, load_params
 from paracore.storage.artifacts import Artifact
 from pid.classifiers import sigmoid
-from pid.embeddings.vectors import Embeddings
 from pid.entailment.encoder import CrossEncoder
 from pid.explanation import Contribution
 from pid.feature_model import FeatureModel
@@ -44,10 +43,6 @@ class StackedModel:
         features = FeatureModel.read(open_model(features_folder(artifact)))
         encoder = CrossEncoder(Trunk.read(artifact.path))
         return cls(encoder, load_params(artifact.path), features, artifact.meta["stack"])
-
-    @property
-    def embeddings(self) -> Embeddings | None:
-        return self.screen.embeddings
 
     @functools.cached_property
     def _weights(self) -> Params:

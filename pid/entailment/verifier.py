@@ -43,7 +43,6 @@ class Verifier:
     encoder: CrossEncoder
     adapters: Params
     stack: Mapping[str, float]
-    embeddings = None
     screen = None
 
     @classmethod

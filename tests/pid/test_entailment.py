@@ -81,7 +81,8 @@ def test_the_stack_is_symmetric_and_explains_itself(tuned, fast):
     assert "cross_encoder" in [part.feature for part in identifier.explain(A, B).features]
 
 
-def test_mining_asks_the_encoder_only_about_what_the_features_find_hopeful(tuned, monkeypatch):
+def test_mining_asks_the_encoder_only_about_what_the_features_find_hopeful(tuned, fast, monkeypatch):
+    monkeypatch.setattr("pid.identifier.sentence_space", lambda: fast._space)
     identifier, asked, read = Identifier.load(tuned), [], CrossEncoder.read
     monkeypatch.setattr(CrossEncoder, "read", lambda *given: asked.extend(given[2]) or read(*given))
     close = (A, A.replace("buy", "purchase"))

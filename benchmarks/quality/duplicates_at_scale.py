@@ -1,6 +1,6 @@
-"""Time, peak memory and recall of `pid mine` on Quora's questions.
+"""Time, peak memory and recall of `pid dedupe` and `pid mine` on Quora's questions.
 
-python -m benchmarks.speed.mining --sizes 10000 100000
+python -m benchmarks.quality.duplicates_at_scale --sizes 10000 100000 --model default
 
 The questions are those of the first rows of Quora's file that are not among `fast`'s training pairs. Recall
 counts the duplicates labelled in those rows. Most pairs of questions have no label, so precision is taken
@@ -8,15 +8,17 @@ over the labelled ones alone.
 """
 
 import argparse
+import itertools
 import json
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from paracore.readers import Pair, read_pairs
-from recipes.files import data_folder, write_lines
+from recipes.files import data_folder, write_records
 from recipes.pid_fast.data import QUORA, fast_quora_pairs
 
 
@@ -37,50 +39,51 @@ def collection(rows: list[Pair], size: int) -> tuple[list[str], dict[frozenset[s
     return list(questions), labels
 
 
-def mine(questions: list[str], model: str) -> tuple[set[frozenset[str]], float, float]:
-    """The pairs that the command finds, its seconds, and its peak megabytes."""
+def run(job: str, questions: list[str], model: str) -> tuple[Callable[[frozenset[str]], bool], float, float]:
+    """Whether the command puts a pair together, its seconds, and its peak megabytes."""
     with tempfile.TemporaryDirectory() as folder:
-        source, found = Path(folder, "questions.txt"), Path(folder, "found.jsonl")
-        write_lines(source, questions)
+        source, found = Path(folder, "questions.jsonl"), Path(folder, "found.jsonl")
+        write_records(source, ({"text": text} for text in questions))
         # A child's peak counts what its parent held, so a small process starts the job and reports on it.
         launcher = (
             "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
             "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
         )
-        job = [
-            "-m",
-            "pid",
-            "mine",
-            f"--input={source}",
-            "--separator=none",
-            f"--model={model}",
-            "--format=jsonl",
-        ]
+        command = [sys.executable, "-m", "pid", job, f"--input={source}", f"--model={model}"]
+        command.append("--format=jsonl" if job == "mine" else "--output=-")
         start = time.perf_counter()
         with found.open("wb") as output:
-            subprocess.run([sys.executable, "-c", launcher, sys.executable, *job], stdout=output, check=True)
+            subprocess.run([sys.executable, "-c", launcher, *command], stdout=output, check=True)
         seconds = time.perf_counter() - start
         *records, kilobytes = map(json.loads, found.read_bytes().splitlines())
-    return {frozenset((record["a"], record["b"])) for record in records}, seconds, kilobytes / 1024
+    if job == "mine":
+        return (
+            {frozenset((record["a"], record["b"])) for record in records}.__contains__,
+            seconds,
+            kilobytes / 1024,
+        )
+    groups = {record["text"]: record["group"] for record in records}
+    return lambda pair: len({groups[text] for text in pair}) == 1, seconds, kilobytes / 1024
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
-    parser.add_argument("--model", default="fast")
+    parser.add_argument("--jobs", nargs="+", choices=["dedupe", "mine"], default=["dedupe", "mine"])
+    parser.add_argument("--model", default="default")
     flags, data = parser.parse_args(), data_folder()
     trained = {pair.line for pair in fast_quora_pairs(data)}
     rows = [pair for pair in read_pairs(data / QUORA) if pair.line not in trained]
-    print("| questions | known duplicates | recall | precision | pairs found | seconds | peak MB |")
+    print("| job | questions | known duplicates | recall | precision | seconds | peak MB |")
     print("|---|---|---|---|---|---|---|")
-    for size in flags.sizes:
+    for job, size in itertools.product(flags.jobs, flags.sizes):
         questions, labels = collection(rows, size)
-        found, seconds, megabytes = mine(questions, flags.model)
-        judged = [label for pair, label in labels.items() if pair in found]
+        together, seconds, megabytes = run(job, questions, flags.model)
+        judged = [label for pair, label in labels.items() if together(pair)]
         known = sum(labels.values())
         print(
-            f"| {len(questions):,} | {known:,} | {sum(judged) / known:.1%} | {sum(judged) / len(judged):.1%} "
-            f"| {len(found):,} | {seconds:.0f} | {megabytes:,.0f} |",
+            f"| `{job}` | {len(questions):,} | {known:,} | {sum(judged) / known:.1%} "
+            f"| {sum(judged) / len(judged):.1%} | {seconds:.0f} | {megabytes:,.0f} |",
             flush=True,
         )
 
