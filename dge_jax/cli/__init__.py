@@ -8,6 +8,7 @@ JOBS = {
     "paraphrase": Job("dge_jax.cli.paraphrase", "Paraphrase sentences, a table or a document."),
     "decode": Job("dge_jax.cli.decode", "Paraphrase a file of any size, resumably."),
     "terms": Job("dge_jax.cli.terms", "Find and fix a word list's terms in documents."),
+    "augment": Job("dge_jax.cli.augment", "Add paraphrases to a file of training examples."),
     "explain": Job("dge_jax.cli.explain", "Draw a paraphrase's edits and attention maps."),
     "evaluate": Job("dge_jax.cli.evaluate", "Score paraphrases beside the copy baseline."),
     "prepare": Job("dge_jax.cli.prepare", "Turn a public data set into training, dev and test files."),
