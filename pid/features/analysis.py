@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from paracore.text.names import inner_capitals
-from paracore.text.tokens import words
 from paracore.text.wordlists import FUNCTION_WORDS, NEGATIONS, NUMBER_WORDS
 from pid.embeddings.vectors import Embeddings
 from pid.features.relations import Relations
+from pid.features.signs import keys_and_signs, without_addresses
 from pid.wordlists import SPELLED_OUT
 
 _PUNCTUATION = frozenset(".,;:!?\"'`()[]{}-–—…/\\*_|«»")
@@ -20,7 +20,6 @@ _PAUSES = frozenset(",;:(")
 _THOUSANDS = re.compile(r",(?=\d{3}\b)|\.0+$|:00$")
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd)$")
 _NUMBER_AND_UNIT = re.compile(r"(?<=\d)(?=(?!th$)[a-z]+$)")
-_NEGATIVE_NUMBER = re.compile(r"(?<![^\s(])[-−](?=[$€£]?\d)")
 _UNKNOWN_RANK = 200_000
 _NUMBER_RARITY = 0.7
 
@@ -49,6 +48,11 @@ class Analysis(NamedTuple):
     question: bool
 
 
+def _sign(operator: str) -> Word:
+    """Few labelled pairs hold an operator, so it counts as a number does."""
+    return Word(operator, operator, -1, _NUMBER_RARITY, content=True, number=True, name=False)
+
+
 class Analyser:
     def __init__(self, embeddings: Embeddings, relations: Relations) -> None:
         self.embeddings = embeddings
@@ -61,10 +65,10 @@ class Analyser:
             text = unicodedata.normalize("NFKC", text)
         found: list[Word] = []
         pauses = []
-        for key in words(_NEGATIVE_NUMBER.sub("minus ", text)):
+        for key, is_sign in keys_and_signs(text):
             if key in _PAUSES:
                 pauses.append(len(found))
-            new = self._words_of(key)
+            new = (_sign(key),) if is_sign else self._words_of(key)
             if new and new[0].number and found and found[-1].text == "minus":
                 found[-1:] = [new[0]._replace(text=f"-{new[0].text}", lemma=f"-{new[0].lemma}"), *new[1:]]
             else:
@@ -81,7 +85,7 @@ class Analyser:
             np.array([word.rarity for word in found], np.float32),
             frozenset(names),
             frozenset(pauses),
-            "?" in text,
+            "?" in without_addresses(text),
         )
 
     def _look_up(self, key: str) -> tuple[Word, ...]:

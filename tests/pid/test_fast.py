@@ -20,12 +20,18 @@ SAME = [
     ("Ann and Bob left early.", "Bob and Ann left early."),
     ("It costs 1,000 dollars.", "It costs 1000 dollars."),
     ("I can't come.", "I cannot come."),
+    ("It stops when n ≥ 8 holds.", "When n >= 8 holds, it stops."),
 ]
 DIFFERENT = [
     ("Ann paid Bob", "Bob paid Ann"),
     ("Ann paid Bob", "Ann was paid by Bob"),
     ("Ann paid 30 dollars.", "Ann paid 40 dollars."),
     ("It was 5 degrees outside.", "It was -5 degrees outside."),
+    ("The job runs if mode == 1 is set.", "The job runs if mode != 1 is set."),
+    ("Keep rows where `a && b` holds.", "Keep rows where `a || b` holds."),
+    ("The total is a + b here.", "The total is a - b here."),
+    ("The age must be > 18.", "The age must be >= 18."),
+    ("Skip it if !ready is true.", "Skip it if ready is true."),
     ("Ann did pay the bill.", "Ann did not pay the bill."),
     ("Ann flew to Paris.", "Ann flew to Madrid."),
     ("The water is hot.", "The water is cold."),
