@@ -58,7 +58,7 @@ class Paraphraser(Reloadable):
         glossary: Pairs | None = None,
         dictionary: Pairs | None = None,
         raw: bool = False,
-        documents: bool = False,
+        documents: bool | str = False,
         sample: bool = False,
         seed: int = 0,
         inflect: bool = False,
@@ -67,10 +67,10 @@ class Paraphraser(Reloadable):
 
         `change` is none, light, medium or heavy. A `glossary` pair always applies; a `dictionary` pair is
         preferred to the model's own. Either is a mapping, a list of pairs or a file. `raw` gives the
-        network's plain beam, with no promise, check or ranking. With `documents`, each text is prose or
-        Markdown, and gets one rewrite, sentence by sentence. With `sample`, candidates are drawn at random,
-        the same for the same `seed`. With `inflect`, a glossary pair matches every form of its part of
-        speech, as in `Glossary`. Contradictory demands raise ValueError.
+        network's plain beam, with no promise, check or ranking. With `documents` (true or "markdown", "mdx",
+        "html" or "text"), each text gets one rewrite, sentence by sentence. With `sample`, candidates are
+        drawn at random, the same for the same `seed`. With `inflect`, a glossary pair matches every form of
+        its part of speech, as in `Glossary`. Contradictory demands raise ValueError.
         """
         refuse_forked_jax()
         instructions = Options.of(

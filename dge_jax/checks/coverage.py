@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from dge_jax.checks.fluency.model import Fluency
 from dge_jax.data.examples import Words, find
 from dge_jax.dictionary import Dictionary
+from paracore.markup import parse
 from paracore.metrics.links import snowball_stem
 from paracore.text.form import asks_the_same
 from paracore.text.tokens import words
@@ -46,7 +47,8 @@ class CoverageCheck:
         for source, candidate in zip(sources, candidates, strict=True):
             old, new = words(source), words(candidate)
             gap = uncovered(tuple(old), tuple(new), entries[source], self.fluency)
-            scores.append(math.exp(-gap) * (gap <= _MOST_UNCOVERED and asks_the_same(old, new)))
+            prose = (words(parse(text).masked()) for text in (source, candidate))
+            scores.append(math.exp(-gap) * (gap <= _MOST_UNCOVERED and asks_the_same(*prose)))
         return scores
 
     def _entries(self, old: list[str]) -> list[tuple[Words, Words]]:

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Sequence
 
 from pid import Identifier
+from pid.limits import problem_of
 from pid.stored import bundled_folder
 
 
@@ -20,9 +21,9 @@ class MeaningCheck:
         return Identifier.load(bundled_folder(self._model))
 
     def probabilities(self, sources: Sequence[str], candidates: Sequence[str]) -> list[float]:
-        return (
-            self._identifier.predict_proba(zip(sources, candidates, strict=True)).tolist() if sources else []
-        )
+        """0 for a pair that is too long for the identifier, which must not cost the others their scores."""
+        pairs = [("", "") if problem_of(*pair) else pair for pair in zip(sources, candidates, strict=True)]
+        return self._identifier.predict_proba(pairs).tolist() if pairs else []
 
     def __call__(self, sources: Sequence[str], candidates: Sequence[str]) -> list[float]:
         return [p * (p >= self._least) for p in self.probabilities(sources, candidates)]

@@ -8,7 +8,6 @@ example: dge paraphrase "How do I reset my password?" --keep=password
 import collections
 import sys
 from collections.abc import Callable, Iterable
-from pathlib import Path
 
 from absl import flags as absl_flags
 
@@ -20,10 +19,10 @@ from dge_jax.pipeline.editor import Editor
 from dge_jax.pipeline.paragraphs import paraphrase_texts
 from paracore.cli.reader_flags import read_options
 from paracore.errors import UserError
+from paracore.markup import SYNTAXES, syntax_of
 from paracore.readers import Sentence, read_sentences, read_text
 
 ADVANCED = steering.ADVANCED
-_MARKDOWN = (".md", ".markdown")
 
 
 def define_flags(flags: absl_flags.FlagValues) -> None:
@@ -31,7 +30,10 @@ def define_flags(flags: absl_flags.FlagValues) -> None:
         "input", None, "Lines, a table, JSON Lines or a document; - is stdin.", flag_values=flags
     )
     absl_flags.DEFINE_bool(
-        "document", None, "Rewrite prose or Markdown in place; assumed for .md.", flag_values=flags
+        "document", None, "Rewrite a document's prose; assumed for .md, .mdx and .html.", flag_values=flags
+    )
+    absl_flags.DEFINE_enum(
+        "syntax", None, SYNTAXES, "A document's syntax, if its file's name does not say.", flag_values=flags
     )
     absl_flags.DEFINE_enum(
         "format", "text", ["text", "jsonl"], "jsonl adds scores and edits.", flag_values=flags
@@ -43,10 +45,11 @@ def run(flags: absl_flags.FlagValues, texts: list[str]) -> None:
     if bool(texts) == bool(flags.input):
         raise UserError("give either sentences or --input; see --help")
     editor, instructions = steering.load(flags)
-    is_markdown = Path(flags.input or "").suffix.lower() in _MARKDOWN
-    if is_markdown if flags.document is None else flags.document:
+    syntax = flags.syntax or syntax_of(flags.input or "")
+    if syntax if flags.document is None else flags.document:
+        syntax = syntax or ("text" if str(flags.input).lower().endswith(".txt") else "markdown")
         for text in texts or [read_text(flags.input, read_options(flags))]:
-            _write_document(text + "\n" * bool(texts), editor, instructions, flags.format)
+            _write_document(text + "\n" * bool(texts), syntax, editor, instructions, flags.format)
         return
     sentences = [Sentence(text, {}, 0) for text in texts] or read_sentences(flags.input, read_options(flags))
     show = PlainText(instructions.n).lines if flags.format == "text" else OutputRecord.to_line
@@ -68,8 +71,8 @@ def write_records(
     steering.report(reasons)
 
 
-def _write_document(text: str, editor: Editor, instructions: Options, form: str) -> None:
-    [result] = paraphrase_texts([text], editor, instructions, documents=True)
+def _write_document(text: str, syntax: str, editor: Editor, instructions: Options, form: str) -> None:
+    [result] = paraphrase_texts([text], editor, instructions, syntax)
     if form == "jsonl":
         sys.stdout.write(OutputRecord(Sentence(text, {}, 0), result).to_line())
     elif result.paraphrases:

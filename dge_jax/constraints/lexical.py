@@ -1,6 +1,7 @@
 """What a user demands of every paraphrase, and what that means for one sentence."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,11 +11,12 @@ from dge_jax.terms.entries import checked_phrase
 from dge_jax.terms.phrases import Found, PhraseSet, phrase_key
 from dge_jax.terms.substitution import Substitution
 from paracore.errors import UserError
-from paracore.text.literals import blank_out
-from paracore.text.protected import Span, merge_spans, protected_spans
+from paracore.markup import Span, blank_out, parse
+from paracore.text.protected import merge_spans, protected_spans
 
 MAX_PHRASES = 10_000
 
+_LETTERS = re.compile(r"[^\W\d_]+")
 _UNBLANKED = re.compile(r"[^\s\x00](?:[^\x00]*[^\s\x00])?")
 
 
@@ -52,6 +54,25 @@ def _without(text: str, spans: list[Span], holes: list[Found]) -> list[Span]:
         Span(*rest.span(), kind)
         for start, end, kind in spans
         for rest in _UNBLANKED.finditer(masked, start, end)
+    ]
+
+
+def _markup_spans(text: str) -> list[Span]:
+    """Each pair of marks inside a sentence with its words, and each opaque span, with any word glued on.
+
+    So "file(s)" and "{n}th" move as one. A pair around all of the text holds what is to be rewritten.
+    """
+    markup = parse(text)
+    words = [word.start() for word in _LETTERS.finditer(markup.masked())]
+    spans, literals = list(markup.opaque), markup.literals
+    for start, end, kind in (pair.whole for pair in markup.pairs):
+        if not words or words[0] < start or words[-1] >= end:
+            # The network reads an aside, since it is no noun phrase for which a slot could stand.
+            is_plain = kind == "bracket" and bisect_left(literals, (start,)) == bisect_left(literals, (end,))
+            spans.append(Span(start, end, "keep" if is_plain else "markup"))
+    return [
+        Span(start - text[start - 1 : start].isalnum(), end + text[end : end + 1].isalnum(), kind)
+        for start, end, kind in spans
     ]
 
 
@@ -103,7 +124,8 @@ class Constraints:
         """`is_common` tells an ordinary first word from a name, as in `protected_spans`."""
         base, replacements, pairs = self.glossary.apply(source)
         kept = [Span(start, end, "keep") for start, end, _ in self._kept.find(base)]
-        defaults = _without(base, protected_spans(base, is_common), self._avoided.find(base))
+        protected = merge_spans(base, [*_markup_spans(base), *protected_spans(base, is_common)])
+        defaults = _without(base, protected, self._avoided.find(base))
         applied = tuple(dict.fromkeys(pairs))
         replaced = PhraseSet(phrase_key(phrase) for phrase, _ in applied)
         still_there = {found.key for found in replaced.find(base)}

@@ -8,15 +8,14 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from dge_jax.constraints.lexical import Constraints, Requirements
+from paracore.markup import blank_out, parse
 from paracore.text.figures import figure_spans, is_spelled
-from paracore.text.form import count_negations, has_loop, is_balanced, same_mood
-from paracore.text.literals import blank_out, literal_spans, ornament_spans
+from paracore.text.form import count_negations, has_loop, same_mood
 from paracore.text.names import name_spans
+from paracore.text.protected import symbol_spans
 from paracore.text.tokens import Token, tokenize, words
 
 _STAND_IN = re.compile(r"<(?:unk|pad|/?s|bos|eos|slot\d+)>|[⁇\ufffd]", re.IGNORECASE)
-# Tags nest, and these placeholders are filled by position, so their order matters.
-_ORDERED = re.compile(r"<.*|\{\}|%[^($]*[a-z@]", re.DOTALL)
 _SENTENCE_START = re.compile(r"(?:\A|[.?!:] )\W{0,2}\Z")
 
 
@@ -34,10 +33,10 @@ class _Reading(NamedTuple):
 
 @functools.lru_cache(maxsize=8)  # One base meets many candidates.
 def _read(text: str) -> _Reading:
-    literals = literal_spans(text)
-    prose = blank_out(text, literals, "0")
+    markup = parse(text)
+    literals, prose = markup.literals, markup.masked("0")
     figures = figure_spans(blank_out(text, literals))
-    symbols = [span for span in ornament_spans(text) if span.kind == "symbol"]
+    symbols = symbol_spans(text)
     return _Reading(
         tokens=tokenize(text),
         prose=prose,
@@ -128,19 +127,42 @@ def _check_constraints(requirements: Requirements, text: str, constraints: Const
 def _check_form(base: _Reading, text: _Reading) -> str | None:
     if has_loop([token.key for token in base.tokens], [token.key for token in text.tokens]):
         return "loop"
-    base_order, text_order = (list(filter(_ORDERED.fullmatch, side.literals)) for side in (base, text))
-    if base_order != text_order or (is_balanced(base.prose) and not is_balanced(text.prose)):
-        return "unbalanced"
     if not same_mood(base.keys, text.keys):
         return "mood"
     return "negation" if count_negations(base.keys) != count_negations(text.keys) else None
+
+
+def _check_structure(base: str, text: str, constraints: Constraints) -> str | None:
+    avoided = set(constraints.avoided_in(base))
+    gone = [span for span in parse(base).opaque if base[span.start : span.end] in avoided]
+    if parse(blank_out(base, gone, " ")).shape() != parse(text).shape():
+        return "structure"
+    return "ending" if _ending(base) != _ending(text) else None
+
+
+def _ending(text: str) -> str:
+    masked = parse(text).masked(marks="\0").rstrip()
+    return masked[len(masked.rstrip(".?!…:;,")) :]
+
+
+def with_ending(base: str, text: str) -> str:
+    """`text` closed by the punctuation of `base`, or by none, unless that would hide a change of mood."""
+    old, new = _ending(base), _ending(text)
+    if (
+        old == new
+        or (old and ("?" in old) != ("?" in new))
+        or not same_mood(_read(base).keys, _read(text).keys)
+    ):
+        return text
+    end = len(text.rstrip())
+    return text[: end - len(new)].rstrip() + old + text[end:]
 
 
 def broken_promise(requirements: Requirements, text: str, constraints: Constraints) -> str | None:
     """None if `text` keeps every promise; else the code of the first that it breaks, in this order:
 
     contradiction, empty, unknown, lost, repeated, new_literal, new_number, new_name, avoided, glossary, loop,
-    unbalanced, mood, negation, copy. A copy, of the source or of the base, has thus kept every other promise.
+    mood, negation, structure, ending, copy. A copy, of the source or the base, has thus kept every other one.
     """
     if requirements.contradictory:
         return "contradiction"
@@ -154,5 +176,6 @@ def broken_promise(requirements: Requirements, text: str, constraints: Constrain
         or _check_inventions(requirements, base, candidate)
         or _check_constraints(requirements, text, constraints)
         or _check_form(base, candidate)
+        or _check_structure(requirements.base, text, constraints)
         or ("copy" if key in (copy_key(requirements.source), copy_key(requirements.base)) else None)
     )

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from paracore.markup import parse
 from paracore.text.form import is_question
 from paracore.text.tokens import tokenize, words
 
@@ -17,7 +18,7 @@ _OPENERS = frozenset('.?!:"(')
 
 
 def form_of(text: str) -> str:
-    return "question" if is_question(words(text)) else "statement"
+    return "question" if is_question(words(parse(text).masked())) else "statement"
 
 
 @dataclass(frozen=True)

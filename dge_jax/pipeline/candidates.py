@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from dge_jax.constraints.promises import with_ending
 from dge_jax.data.examples import Example, Tag, find, lower
 from dge_jax.data.usage import form_of
 from dge_jax.decoding.searcher import Searcher
@@ -57,10 +58,10 @@ def from_search(
     )
     candidates: list[list[Candidate]] = [[] for _ in sources]
     for (number, path), example, outputs in zip(requests, examples, found, strict=True):
-        candidates[number] += [
-            Candidate(sources[number].text_of(target), example._replace(target=target), path, score)
-            for target, score in outputs
-        ]
+        for target, score in outputs:
+            text = sources[number].text_of(target)
+            text = with_ending(sources[number].requirements.base, text) if guarded else text
+            candidates[number].append(Candidate(text, example._replace(target=target), path, score))
     return candidates
 
 

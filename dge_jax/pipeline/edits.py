@@ -127,6 +127,8 @@ def _ends_only(old: list[str], new: list[str]) -> list[tuple[int, int, _Step]]:
 
 def find_edits(source: str, text: str, entries: Iterable[tuple[str, str]] = ()) -> tuple[Edit, ...]:
     """Sorted, disjoint edits that turn `source` into exactly `text`. Earlier `entries` are credited first."""
+    if source == text:
+        return ()
     pairs = [(entry[0], entry[1]) for entry in entries]
     old, new = tokenize(source), tokenize(text)
     spellings = _spellings(source, old), _spellings(text, new)

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from paracore.text.literals import literal_spans
+from paracore.markup import blank_out, parse
 from paracore.text.tokens import Token, tokenize, words
 
 Key = tuple[str, ...]
@@ -53,7 +53,9 @@ class PhraseSet:
         """Every occurrence, leftmost and then longest first, but none inside code or an address."""
         if not self._keys:
             return []
-        tokens = tokenize(text)
+        # The tokeniser would join an underscore, or the "n" of a written line break, to the word beside it.
+        literals = parse(text).literals
+        tokens = tokenize(blank_out(text, [span for span in literals if span.kind in ("emphasis", "escape")]))
         if self._in_compounds:
             tokens = list(_without_hyphens(text, tokens))
         keys = tuple(composed(token.key) for token in tokens)
@@ -65,7 +67,7 @@ class PhraseSet:
         ]
         if not found:
             return []
-        inside = {position for start, end, _ in literal_spans(text) for position in range(start + 1, end)}
+        inside = {position for start, end, _ in literals for position in range(start + 1, end)}
         # "Do" is no whole word in "don't".
         inside.update(
             token.start for token in tokens if token.key == "n't" and text[token.start - 1].isalpha()

@@ -15,6 +15,10 @@ _INLINE = frozenset(
     "strong sub sup time tt u var wbr".split()
 )
 _HEADING = re.compile(r"h[1-6]")
+# Among strings' own tags, such as `<link>` and `<0>`, only these are known to end a sentence.
+_BLOCK_TAG = re.compile(
+    r"</?(?:p|div|[uod]l|li|d[td]|h[1-6r]|t[rdh]|table|blockquote|summary|details)[\s/>]", re.I
+)
 
 
 class Layout(NamedTuple):
@@ -64,11 +68,16 @@ class _Events(HTMLParser):
     def handle_decl(self, decl: str) -> None:
         self._add("other")
 
-    handle_pi = unknown_decl = handle_decl
+    def handle_pi(self, data: str) -> None:
+        self._add("other")
 
     def parse_marked_section(self, i: int, report: bool = True) -> int:
         """HTML reads `<![...>` as a comment, where the base class raises."""
         return self.parse_bogus_comment(i)
+
+
+def is_block_tag(text: str) -> bool:
+    return bool(_BLOCK_TAG.match(text))
 
 
 def _without_opaque(events: list[_Event]) -> Iterator[_Event]:

@@ -3,7 +3,7 @@
 import functools
 import re
 from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -101,7 +101,7 @@ def label_key(label: str) -> str:
     return " ".join(label.split()).casefold()
 
 
-def _kind(text: str, pair: Pair, labels: Container[str]) -> tuple[str, bool]:
+def _kind(text: str, pair: Pair, labels: frozenset[str]) -> tuple[str, bool]:
     """What a pair is, and whether it is opaque as a whole."""
     opener, closer = (text[start:end] for start, end, _ in pair)
     if pair.kind == "tag" and is_opaque_element(opener):
@@ -141,7 +141,8 @@ def _tokens(text: str) -> list[Span]:
     return sorted([*spans, *scan(PUNCTUATION, blank_out(text, spans, _HIDDEN))])
 
 
-def parse(text: str, labels: Container[str] = ()) -> Markup:
+@functools.lru_cache(maxsize=64)  # Each step of a sentence's way asks again.
+def parse(text: str, labels: frozenset[str] = frozenset()) -> Markup:
     """`labels` are the `label_key`s that a document defines: `[guide]` is a link if so, and else a slot."""
     tokens = _tokens(text)
     marks = [token for token in tokens if token.kind in MARKS]

@@ -28,6 +28,7 @@ TAG = (
     rf"""</?[A-Za-z](?>(?:=\s?"[^"]{{0,2000}}+"|=\s?'[^']{{0,2000}}+'|{BRACES}|<[%?][^<>]*+>|[^<>])*)>"""
     r"|</?\d*+/?>"
 )
+_JSON = r'\{(?=\s*+")(?>(?:"[^"]{0,500}+"|[^{}"]++){1,200})\}'
 _ARGUMENTS = _nested("(", ")", r"[^()\n]", 3)
 # Punctuation belongs to an address only if more of the address follows it.
 _ADDRESS = r"""(?:[^\s<>"“”«»`()\[\].,;:!?'’*…]++|[.,;:!?'*]++(?=[\w/#%=&${])|\([^\s()]*+\)|\[\w*+\])"""
@@ -74,7 +75,7 @@ VERBATIM = any_of(
 LITERAL = any_of(
     {
         "_": _PLAIN_WORDS,
-        "target": rf"""\](?:{_ARGUMENTS}|\[[^\[\]\n]*+\]|(?=\{{\s*+["'.#]){BRACES})""",
+        "target": rf"""\](?:{_ARGUMENTS}|\[[^\[\]\n]*+\]|{_JSON}|(?=\{{\s*+["'.#]){BRACES})""",
         "placeholder": (
             rf"[$%#@]?{BRACES}|(?<!\d)(?>(?:{_PRINTF})+)(?![\d])|(?<![\w$])\$t?{_ARGUMENTS}"
             r"|(?<![\w$])\$[A-Za-z_]\w*+(?>(?:\.[a-z_]\w++)*)|\[\[[^\[\]\n]++\]\]|\(\(\w[\w ?]*+\)\)"

@@ -16,7 +16,6 @@ PUNCTUATION = any_of(
     }
 )
 _TAG_NAME = re.compile(r"[<\[]/?([^\s/>\]=]*+)")
-_VOID = frozenset(["br", "hr", "img", "input", "wbr", "meta", "link", "source", "area", "col", "embed"])
 # A pair never crosses one of an earlier rank.
 _RANKS = (("message", "branch"), ("tag",), ("square", "target"), ("bracket",), ("quote", "emphasis"))
 MARKS = frozenset(kind for rank in _RANKS for kind in rank)
@@ -62,7 +61,7 @@ def _role(text: str, span: Span) -> _Role:
     mark = text[span.start : span.end]
     if span.kind == "tag":
         name, closes = tag_name(mark), mark[1] == "/"
-        return _Role(mark[0] + name, not (closes or mark.endswith("/>") or name in _VOID), closes)
+        return _Role(mark[0] + name, not (closes or mark.endswith("/>")), closes)
     if span.kind in ("message", "branch"):
         return _Role(span.kind, mark[-1] != "}", mark[-1] == "}")
     if span.kind in ("square", "target"):

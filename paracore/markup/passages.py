@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
@@ -23,11 +23,15 @@ class Passage:
     text: str
     lines: tuple[Stretch, ...]
     is_heading: bool = False
-    labels: Container[str] = field(default=(), repr=False, compare=False)
+    labels: frozenset[str] = field(default=frozenset(), repr=False, compare=False)
 
     @classmethod
     def of(
-        cls, document: str, lines: Iterable[Stretch], is_heading: bool = False, labels: Container[str] = ()
+        cls,
+        document: str,
+        lines: Iterable[Stretch],
+        is_heading: bool = False,
+        labels: frozenset[str] = frozenset(),
     ) -> "Passage":
         lines = tuple(lines)
         return cls(" ".join(document[start:end] for start, end in lines), lines, is_heading, labels)

@@ -2,7 +2,7 @@
 
 import re
 
-from paracore.text.literals import Span, any_of, scan
+from paracore.markup.spans import Span, any_of, scan
 
 _MONTH = (
     r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?"

@@ -1,4 +1,4 @@
-"""Traits of a sentence that a paraphrase must share: question or statement, negation, brackets, no loops."""
+"""Traits of a sentence that a paraphrase must share: question or statement, negation, no loops."""
 
 import re
 from collections import Counter
@@ -20,7 +20,6 @@ _NEGATION = re.compile(
 _SOUGHT = {"how": "what", "which": "what", "whom": "who"} | {
     word: word for word in ("what", "why", "where", "when", "who")
 }
-_CLOSER_OF = {"(": ")", "[": "]", "{": "}", "“": "”", "«": "»"}
 _MAY_DOUBLE = frozenset(["more", "less", "again", "over", "on", "better"])
 _LONGEST_LOOP = 8
 
@@ -48,18 +47,6 @@ def asks_the_same(base: list[str], text: list[str]) -> bool:
 
 def count_negations(keys: list[str]) -> int:
     return len(_NEGATION.findall(" ".join(keys)))
-
-
-def is_balanced(text: str) -> bool:
-    expected = []
-    for character in text:
-        if character in _CLOSER_OF:
-            expected.append(_CLOSER_OF[character])
-        elif character in ")]}”»" and (not expected or expected.pop() != character):
-            return False
-    opened = len(re.findall(r"(?<![^\s(])['‘](?=[^\W\d])", text))
-    closed = len(re.findall(r"(?<=\S)['’](?!\w)", text))
-    return not expected and text.count('"') % 2 == 0 and text.count("`") % 2 == 0 and closed >= opened
 
 
 def _stutters(keys: list[str]) -> int:

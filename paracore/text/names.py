@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from paracore.text.literals import Span
+from paracore.markup import Span
 from paracore.text.ordinary_words import is_opener, is_ordinary
 from paracore.text.sentences import sentence_spans
 from paracore.text.tokens import Token, tokenize

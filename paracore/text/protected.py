@@ -1,14 +1,24 @@
 """The parts of a text that a rewrite must leave byte for byte."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
 
+from paracore.markup import Span, blank_out, parse
 from paracore.text.figures import figure_spans
-from paracore.text.literals import Span, blank_out, literal_spans, ornament_spans
 from paracore.text.names import name_spans
 from paracore.text.tokens import tokenize
 
-__all__ = ["Span", "merge_spans", "protected_spans"]
+__all__ = ["Span", "merge_spans", "protected_spans", "symbol_spans"]
+
+# Latin letters, their accents and ordinary punctuation are prose; other scripts and symbols are not.
+_FOREIGN = r"[^\s\x00-\xa8\xaa-\xad\xaf-\u024f\u02b0-\u036f\u1e00-\u1eff\u2010-\u2027\ufeff]"
+_SYMBOLS = re.compile(rf"{_FOREIGN}++(?>(?: {_FOREIGN}++)*)")
+
+
+def symbol_spans(text: str) -> list[Span]:
+    """Other scripts, emoji and signs."""
+    return [Span(*found.span(), "symbol") for found in _SYMBOLS.finditer(text)]
 
 
 def merge_spans(text: str, spans: Iterable[Span]) -> list[Span]:
@@ -32,11 +42,17 @@ def merge_spans(text: str, spans: Iterable[Span]) -> list[Span]:
 def protected_spans(text: str, is_common: Callable[[str], bool] | None = None) -> list[Span]:
     """Sorted, disjoint spans that begin and end where tokens do.
 
-    The kinds are code, placeholder, markup, url, email, path, date, time, version, amount, number, symbol
-    (other scripts and emoji) and name. A sentence's first word is a name unless a small built-in list, or
-    `is_common` given its lower-case key, knows it as an ordinary word.
+    The kinds are those of `Markup.opaque`, markup (also each tag, and whole links, emphasis, annotations and
+    ICU messages), date, time, version, amount, number, symbol and name. A sentence's first word is a name
+    unless a small built-in list, or `is_common` given its lower-case key, knows it as an ordinary word.
     """
-    literals = literal_spans(text)
+    markup = parse(text)
+    literals = sorted([*markup.opaque, *(mark._replace(kind="markup") for mark in markup.marks)])
+    wrapped = [
+        pair.whole._replace(kind="markup")
+        for pair in markup.pairs
+        if pair.kind not in ("tag", "quote", "bracket")
+    ]
     figures = figure_spans(blank_out(text, literals))
     # A digit stands in for what is already protected: it is a word, and no name.
     names = name_spans(blank_out(blank_out(text, literals, "0"), figures, "0"), is_common)
@@ -52,4 +68,4 @@ def protected_spans(text: str, is_common: Callable[[str], bool] | None = None) -
         else span
         for span in names
     ]
-    return merge_spans(text, [*literals, *ornament_spans(text), *names, *figures])
+    return merge_spans(text, [*literals, *wrapped, *symbol_spans(text), *names, *figures])

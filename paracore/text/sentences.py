@@ -2,7 +2,8 @@
 
 import re
 
-from paracore.text.literals import blank_out, literal_spans, ornament_spans
+from paracore.markup import blank_out, parse
+from paracore.markup.spans import outermost
 from paracore.text.wordlists import STOP_WORDS
 
 _BREAK = re.compile(r"""(?<![.!?…])(?P<stop>[.!?…]++)["'”’)\]*_]*+(?=\s)|(?<=[。！？])|\n[^\S\n]*+\n""")
@@ -39,9 +40,10 @@ def _ends_sentence(text: str, start: int, mark: re.Match[str]) -> bool:
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:
     """The (start, end) of each sentence. Only white space lies outside them, and a blank line ends one."""
-    links = [span for span in ornament_spans(text) if text[span.start] in "!["]
-    masked = blank_out(text, links, "#")
-    masked = blank_out(masked, literal_spans(masked), "#")
+    markup = parse(text)
+    links = [pair.whole for pair in markup.pairs if pair.kind in ("link", "annotation")]
+    marks = [mark for mark in markup.marks if mark.kind != "emphasis"]
+    masked = blank_out(text, outermost([*markup.opaque, *links, *marks]), "#")
     cuts = [0]
     for mark in _BREAK.finditer(masked):
         if _ends_sentence(masked, cuts[-1], mark):

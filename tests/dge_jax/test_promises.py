@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from dge_jax.constraints.lexical import Constraints
-from dge_jax.constraints.promises import broken_promise, copy_key
+from dge_jax.constraints.promises import broken_promise, copy_key, with_ending
 
 TUNING = Path(__file__).parents[2] / "benchmarks/sentences/tuning.jsonl"
 
@@ -18,7 +18,7 @@ TUNING = Path(__file__).parents[2] / "benchmarks/sentences/tuning.jsonl"
         ("Cancel my order.", "Rescind my order.", None),
         ("I can't log in.", "I am unable to log in.", None),
         ("Tell me whether or not it works.", "Tell me if it works.", None),
-        ("is it open", "Is it available?", None),
+        ("is it open", "is it available", None),
         ("It grows.", "It grows more and more.", None),
         ("It works.", " . ", "empty"),
         ("It works.", "It <unk>.", "unknown"),
@@ -36,17 +36,25 @@ TUNING = Path(__file__).parents[2] / "benchmarks/sentences/tuning.jsonl"
         ("I like Delhi.", "I like New Delhi.", "new_name"),
         ("I want to go.", "I want to go to go.", "loop"),
         ("It is cheap and small.", "It is cheap and cheap.", "loop"),
-        ("It is (very) good.", "It is (very fine.", "unbalanced"),
-        ('Say "yes" now.', 'Say "yes today.', "unbalanced"),
-        ("Say 'yes' now.", "Say 'yes today.", "unbalanced"),
-        ("Move %s to %d.", "To %d move %s.", "unbalanced"),
+        ("It is (very) good.", "It is (very fine.", "lost"),
+        ('Say "yes" now.', 'Say yes "now".', "lost"),
+        ("Say 'yes' now.", "Say 'yes today.", "lost"),
+        ("Go <b>up</b> now.", "Go up <b>now</b>.", "lost"),
+        ("Pick the file(s) now.", "Pick the page (s) now.", "lost"),
+        ('It is 5" wide.', "It is 5 across.", "structure"),
+        ("It is good.", "It is (truly) good.", "structure"),
+        ("Take %d from %.1f now.", "From %.1f take %d now.", "structure"),
+        ("Move %1 to %2.", "To %2 move %1.", None),
+        ("See a.org/b?c=d for more.", "For more, see a.org/b?c=d.", None),
+        ("Wait for it...", "Hold on for it.", "ending"),
+        ("Move %s to %d.", "To %d move %s.", "structure"),
         ("Is it good?", "It is fine.", "mood"),
         ("It is good.", "It is fine?", "mood"),
         ("The plan passed.", "What is the plan passed.", "mood"),
         ("It doesn't work.", "It does function.", "negation"),
         ("It works.", "It never fails.", "negation"),
         ("No, it does not work.", "No, it does function.", "negation"),
-        ("Well, it works.", "well it works!", "copy"),
+        ("Well, it works.", "well it works.", "copy"),
     ],
 )
 def test_default_promises(source, text, code):
@@ -71,6 +79,13 @@ def test_the_users_demands(text, code):
     assert (
         broken_promise(constraints.requirements("Buy a token for the gift card."), text, constraints) == code
     )
+
+
+def test_markup_hides_no_phrase_to_avoid():
+    assert Constraints(avoid=["cheap"]).avoided_in("A _cheap_ one.\\nCheap, not `cheap x`.") == [
+        "cheap",
+        "Cheap",
+    ]
 
 
 def test_a_vocabulary_finds_a_new_name_at_the_front():
@@ -99,6 +114,21 @@ def test_a_harmless_change_passes_and_damage_to_a_required_span_never_does():
         for start, end, _ in requirements.required:
             i = rng.randrange(start, end)
             assert broken_promise(requirements, text[:i] + "ø" + text[i + 1 :], constraints) == "lost"
+
+
+@pytest.mark.parametrize(
+    ("base", "text", "expected"),
+    [
+        ("Save the file", "Store the file.", "Store the file"),
+        ("It works!", "It runs.", "It runs!"),
+        ("how do i go", "how can i go?", "how can i go"),
+        ("Go home", "Go home now?", "Go home now?"),
+        ("Hi. Is it on?", "Is it on? Hi.", "Is it on? Hi."),
+        ("So we won :tada:", "We won :tada:", "We won :tada:"),
+    ],
+)
+def test_a_rewrite_takes_the_sources_ending_unless_its_mood_has_changed(base, text, expected):
+    assert with_ending(base, text) == expected
 
 
 def test_copy_key():

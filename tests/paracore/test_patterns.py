@@ -22,7 +22,14 @@ def test_the_search_tells_a_group_from_a_character(pattern, found):
 
 @pytest.mark.parametrize(
     "package",
-    ["paracore.text", "paracore.readers", "dge_jax.pipeline", "dge_jax.terms", "dge_jax.constraints"],
+    [
+        "paracore.text",
+        "paracore.markup",
+        "paracore.readers",
+        "dge_jax.pipeline",
+        "dge_jax.terms",
+        "dge_jax.constraints",
+    ],
 )
 def test_no_pattern_repeats_a_group_possessively(package):
     modules = pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}.")
