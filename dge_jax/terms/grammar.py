@@ -3,7 +3,7 @@
 from dge_jax.dictionary.build.inflection import head_of
 from dge_jax.terms import frames
 from dge_jax.terms.frames import bundled_frames
-from dge_jax.terms.inflection import POS, parts_of_speech
+from dge_jax.terms.inflection import POS, parts_of_speech, tags_of
 from dge_jax.terms.phrases import Key, phrase_key
 from dge_jax.terms.prose import Tagged
 from paracore.text.wordlists import ARTICLES, PREPOSITIONS
@@ -62,7 +62,7 @@ def _verb_fits(tagged: Tagged, start: int, end: int, old: Key, new: Key) -> bool
         if new[-1] in PREPOSITIONS and new[-1] not in _ADVERBIAL:
             return found[0].startswith(_OBJECTS) and len(found) == 1
     old_row, new_row = (" ".join(["verb", *side]) for side in (old, new))
-    if found == ["takes object"] and _needs_more(old_row, new_row):
+    if found in (["takes object"], ["passive"]) and _needs_more(old_row, new_row):
         return False
     if found == ["attributive VBN"] and bundled_frames().share(new_row, "passive") > _PASSIVE:
         return True
@@ -86,6 +86,10 @@ def _phrase_fits(tagged: Tagged, start: int, end: int, old: Key, new: Key) -> bo
         return is_auxiliary and following not in _STOPS and following != "CC"
     if "n't" in (old[-1], new[-1]) or old[-1] in _CLITICS:
         return True
+    # A finite verb needs its subject, and "is" would open a question.
+    loses_subject = tags[start] in ("PRP", "EX") and tags_of(new[0]) & frames.FINITE
+    if loses_subject or (new[0] in frames.BE and old[0] not in frames.BE and _tag(tagged, start - 1) in (".", ":", "")):
+        return False
     if new[-1] == "to" != old[-1] and following == "VBG":
         return False
     if (

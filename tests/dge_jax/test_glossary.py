@@ -71,6 +71,7 @@ def test_what_is_written(entries, text, expected):
         ({"in lieu of": "instead"}, "Send it in lieu of a letter.", "grammar"),
         ({"failed to": "didn't"}, "It has failed to stop.", "grammar"),
         ({"it is": "it's"}, "Leave it as it is.", "grammar"),
+        ({"it appears": "seems"}, "But it appears that we won.", "grammar"),
         ({"it is": ""}, "It is late.", "grammar"),
         ({"setup": "set up"}, "The setup is done.", "grammar"),
         ({"site": "the portal"}, "Open our site.", "grammar"),
