@@ -17,7 +17,9 @@ from paracore.text.sentences import sentence_spans
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("list")
     parser.add_argument("paths", nargs="+")
     parser.add_argument("--count", type=int, default=100)
@@ -32,7 +34,9 @@ def main() -> None:
                 for start, end in sentence_spans(passage.text) if match.edits else ():
                     if start <= match.start < end:
                         after = rewritten(passage.text, match.edits)
-                        edits.add((passage.text[start:end], after[start : end + len(after) - len(passage.text)]))
+                        edits.add(
+                            (passage.text[start:end], after[start : end + len(after) - len(passage.text)])
+                        )
     print(f"{len(edits)} distinct fixes", file=sys.stderr)
     for number, (before, after) in enumerate(random.Random(given.seed).sample(sorted(edits), given.count), 1):
         print(f"{number}. BEFORE: {before}\tAFTER: {after}")

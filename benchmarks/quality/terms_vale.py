@@ -26,16 +26,22 @@ class Alert(NamedTuple):
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("docs", type=Path)
     parser.add_argument("style", type=Path)
     parser.add_argument("--vale", default="vale")
     given = parser.parse_args()
     files, style = sorted(given.docs.resolve().rglob("*.md")), given.style.resolve()
     with tempfile.NamedTemporaryFile("w", suffix=".ini") as config:
-        config.write(f"StylesPath = {style.parent}\nMinAlertLevel = suggestion\n[*.md]\nBasedOnStyles = {style.name}\n")
+        config.write(
+            f"StylesPath = {style.parent}\nMinAlertLevel = suggestion\n[*.md]\nBasedOnStyles = {style.name}\n"
+        )
         config.flush()
-        theirs = measure(given.vale, "--config", config.name, "--no-global", "--no-exit", "--output=JSON", *files)
+        theirs = measure(
+            given.vale, "--config", config.name, "--no-global", "--no-exit", "--output=JSON", *files
+        )
     ours = measure(*DGE, "terms", *files, "--glossary", style, "--format=jsonl", statuses=(0, 1))
     records = [json.loads(line) for line in ours.stdout.splitlines()]
     found = {
@@ -56,7 +62,9 @@ def main() -> None:
                 print(side, repr(alert.old), line[max(0, alert.column - 40) : alert.column + 40], sep="\t")
     times = {"dge": ours, "vale": theirs}
     print(json.dumps(counts, sort_keys=True))
-    print(json.dumps({side: [round(run.seconds, 2), round(run.cpu_seconds, 2)] for side, run in times.items()}))
+    print(
+        json.dumps({side: [round(run.seconds, 2), round(run.cpu_seconds, 2)] for side, run in times.items()})
+    )
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ example: dge terms docs --glossary=terms.csv --glossary=styles/Microsoft --diff
 import difflib
 import json
 import logging
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
@@ -16,14 +17,17 @@ from pathlib import Path
 
 from absl import flags as absl_flags
 
-from dge_jax.jobs.terms import FileReport, check_files, documents_in
+# Before NumPy loads. The tagger's products are too small for threads, which would only spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+from dge_jax.jobs.terms import FileReport, check_files, documents_in, written
 from dge_jax.terms.glossary import Finding, Glossary
 from dge_jax.terms.lists import read_terms
 from paracore.cli.command import require
 from paracore.cli.reader_flags import define_reader_flags, read_options
 from paracore.errors import UserError
 
-ADVANCED = {"encoding", "separator", "header", "quoting", "sheet"}
+ADVANCED = {"encoding", "separator", "header", "quoting", "sheet", "jobs"}
 _REASONS = {
     "choice": "choose one",
     "advice": "only advice",
@@ -45,6 +49,7 @@ def define_flags(flags: absl_flags.FlagValues) -> None:
     absl_flags.DEFINE_bool("write", False, "Write the fixes, and report what is left.", flag_values=flags)
     absl_flags.DEFINE_bool("inflect", True, "--no-inflect matches only the listed forms.", flag_values=flags)
     absl_flags.DEFINE_enum("format", "text", list(_FORMATS), "How findings are printed.", flag_values=flags)
+    absl_flags.DEFINE_integer("jobs", None, "Most processes [one a core]", lower_bound=1, flag_values=flags)
     define_reader_flags(flags)
 
 
@@ -111,7 +116,10 @@ def run(flags: absl_flags.FlagValues, paths: list[str]) -> int:
     if not glossary:
         _log.warning("the glossary has no entry")
     left = fixable = fixed = errors = 0
-    for report in check_files(files, glossary, flags.encoding, flags.diff or flags.write, flags.write):
+    reports = check_files(
+        files, glossary, flags.encoding, flags.diff or flags.write, flags.jobs or os.cpu_count() or 1
+    )
+    for report in map(written, reports) if flags.write else reports:
         if report.error:
             errors += 1
             _log.error("dge: %s: %s", report.path, report.error)

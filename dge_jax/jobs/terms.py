@@ -3,6 +3,7 @@
 import codecs
 import os
 import re
+import signal
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -28,15 +29,18 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16-be",
     codecs.BOM_UTF8: "utf-8",
 }
+# Less than this does not repay a worker's start.
+_WORKER_BYTES = 500_000
 _Rules = list[tuple[Path, GitIgnoreSpec]]
 
 
 class FileReport(NamedTuple):
-    """`findings` are those of `after`, which is `before` unless fixes were asked for."""
+    """If fixes were asked for, `findings` are those left in `after`, whose bytes are `content`."""
 
     path: Path
     before: str = ""
     after: str = ""
+    content: bytes = b""
     findings: Sequence[Finding] = ()
     fixed: int = 0
     error: str | None = None
@@ -119,35 +123,71 @@ def _linked_anchors(files: Sequence[Path], encoding: str | None) -> dict[str, se
     return anchors
 
 
-def check_files(
-    files: Sequence[Path],
-    glossary: Glossary,
-    encoding: str | None = None,
-    fix: bool = False,
-    write: bool = False,
-) -> Iterator[FileReport]:
-    """One file's fault does not stop the others."""
-    linked = _linked_anchors(files, encoding)
-    for path in files:
+class _Checker(NamedTuple):
+    glossary: Glossary
+    linked: dict[str, set[str]]
+    encoding: str | None
+    fix: bool
+
+    def __call__(self, path: Path) -> FileReport:
         try:
-            before, own = _read(path, encoding)
-            syntax, anchors = syntax_of(path) or "text", linked[_page(path.resolve())]
-            if not fix:
-                yield FileReport(path, before, before, glossary.find(before, syntax, anchors=anchors))
-                continue
-            after, fixed, left = glossary.fix(before, syntax, anchors=anchors)
-            if write and after != before:
-                content = after.encode(own)
-                if not os.access(path, os.W_OK):
-                    raise UserError("is read-only")
-                with atomic_file(path) as stream:
-                    stream.write(content)
-            yield FileReport(path, before, after, left, len(fixed))
+            before, encoding = _read(path, self.encoding)
+            syntax, anchors = syntax_of(path) or "text", self.linked.get(_page(path.resolve()), ())
+            if not self.fix:
+                return FileReport(path, findings=self.glossary.find(before, syntax, anchors=anchors))
+            after, fixed, left = self.glossary.fix(before, syntax, anchors=anchors)
+            return FileReport(path, before, after, after.encode(encoding), left, len(fixed))
         except UnicodeDecodeError as error:
-            yield FileReport(
+            return FileReport(
                 path, error=f"is not {error.encoding} at byte {error.start}; name its --encoding"
             )
         except UnicodeEncodeError as error:
-            yield FileReport(path, error=f"its encoding has no {error.object[error.start]!r}")
+            return FileReport(path, error=f"its encoding has no {error.object[error.start]!r}")
         except (UserError, OSError) as error:
-            yield FileReport(path, error=getattr(error, "strerror", None) or str(error))
+            return FileReport(path, error=getattr(error, "strerror", None) or str(error))
+
+
+# A worker receives the glossary once, and not with each file.
+_own_checker: list[_Checker] = []
+
+
+def _start_worker(checker: _Checker) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _own_checker.append(checker)
+
+
+def _check_in_worker(path: Path) -> FileReport:
+    return _own_checker[0](path)
+
+
+def check_files(
+    files: Sequence[Path], glossary: Glossary, encoding: str | None = None, fix: bool = False, jobs: int = 1
+) -> Iterator[FileReport]:
+    """In order, by up to `jobs` processes. One file's fault does not stop the others. Nothing is written."""
+    checker = _Checker(glossary, _linked_anchors(files, encoding), encoding, fix)
+    workers = min(jobs, len(files), sum(file.stat().st_size for file in files) // _WORKER_BYTES)
+    if workers < 2:
+        yield from map(checker, files)
+        return
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker, (checker,))
+    try:
+        yield from pool.map(_check_in_worker, files)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def written(report: FileReport) -> FileReport:
+    """Replaces the file at once with its fixed content. The report that comes back names any fault."""
+    if not report.fixed:
+        return report
+    try:
+        if not os.access(report.path, os.W_OK):
+            raise UserError("is read-only")
+        with atomic_file(report.path) as stream:
+            stream.write(report.content)
+    except (UserError, OSError) as error:
+        return FileReport(report.path, error=getattr(error, "strerror", None) or str(error))
+    return report

@@ -108,7 +108,10 @@ class Glossary:
         findings, edits = [], list[Replacement]()
         for passage in document.passages:
             if (key := (passage.text, passage.is_heading)) not in known:
-                known[key] = self._matcher.find(Prose(passage.markup, passage.is_heading))
+                may_match = self._matcher.may_match(passage.text)
+                known[key] = (
+                    self._matcher.find(Prose(passage.markup, passage.is_heading)) if may_match else []
+                )
             for match in known[key]:
                 start, end = passage.place(match.start), passage.place(match.end)
                 line, old, reason = (

@@ -88,7 +88,9 @@ def _phrase_fits(tagged: Tagged, start: int, end: int, old: Key, new: Key) -> bo
         return True
     # A finite verb needs its subject, and "is" would open a question.
     loses_subject = tags[start] in ("PRP", "EX") and tags_of(new[0]) & frames.FINITE
-    if loses_subject or (new[0] in frames.BE and old[0] not in frames.BE and _tag(tagged, start - 1) in (".", ":", "")):
+    if loses_subject or (
+        new[0] in frames.BE and old[0] not in frames.BE and _tag(tagged, start - 1) in (".", ":", "")
+    ):
         return False
     if new[-1] == "to" != old[-1] and following == "VBG":
         return False

@@ -13,8 +13,9 @@ from dge_jax.terms.entries import Term
 from dge_jax.terms.grammar import fits
 from dge_jax.terms.inflection import ANY, POS, TAGS, Form, counterparts, forms_of, tags_of
 from dge_jax.terms.mending import Replacement
-from dge_jax.terms.phrases import Key, phrase_key
+from dge_jax.terms.phrases import Key, composed, phrase_key
 from dge_jax.terms.prose import BREAK, Prose
+from paracore.text.tokens import words
 
 # Below this probability for the word's reading, a finding is not written.
 _SURE = 0.7
@@ -99,6 +100,14 @@ class Matcher:
         self._longest: dict[str, int] = {}
         for key in self._index:
             self._longest[key[0]] = max(len(key), self._longest.get(key[0], 0))
+
+    def may_match(self, text: str) -> bool:
+        """A quick look before markup is parsed. Only an underscore or an escape can hide a word from it."""
+        if self._patterns or "_" in text or "\\" in text:
+            return True
+        return not self._longest.keys().isdisjoint(
+            words(text) if text.isascii() else map(composed, words(text))
+        )
 
     def _by_phrase(self, prose: Prose) -> Iterator[_Reading]:
         keys, covered = prose.keys, 0

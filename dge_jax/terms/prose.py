@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from dge_jax.terms.phrases import composed
 from dge_jax.terms.tagger import OPAQUE, bundled_tagger
 from paracore.markup import Markup, Span, blank_out
-from paracore.text.tokens import tokenize
+from paracore.text.tokens import normalize, token_spans
 from paracore.text.wordlists import STOP_WORDS
 
 # Stands for a written line break, or the edge of one of ICU's branches. No phrase crosses it.
@@ -20,6 +20,11 @@ _BREAKING = re.compile(r"\\[nrt]|<br", re.IGNORECASE)
 _BEFORE_SENTENCE = frozenset([".", "?", "!", ":", "|", "-", "–", "—", "•", "…", BREAK])
 _OPENERS = frozenset("\"'([")
 _STRAIGHT_QUOTES = str.maketrans("’‘“”", "''\"\"")
+
+
+@lru_cache(1 << 16)
+def _key(word: str) -> str:
+    return composed(normalize(word))
 
 
 class Tagged(NamedTuple):
@@ -50,9 +55,10 @@ class Prose:
                 self.opaque.append(span)
         heads = sorted(Span(start, start + 1, "") for start, _, _ in breaks)
         self.plain = blank_out(blank_out(self.text, sorted(unseen), " "), heads, BREAK)
-        tokens = tokenize(self.plain)
-        self.keys = tuple(composed(token.key) for token in tokens)
-        self.starts, self.ends = [token.start for token in tokens], [token.end for token in tokens]
+        spans = token_spans(self.plain)
+        self.starts, self.ends = [start for start, _ in spans], [end for _, end in spans]
+        keys = [self.plain[start:end].lower() for start, end in spans]
+        self.keys = tuple(keys if self.plain.isascii() else map(_key, keys))
         self._opaque_starts = [span.start for span in self.opaque]
 
     def word(self, at: int) -> str:

@@ -37,6 +37,11 @@ def tokenize(text: str, *, cased: bool = False) -> list[Token]:
     return [Token(key(match.group()), *match.span()) for match in _TOKEN.finditer(text)]
 
 
+def token_spans(text: str) -> list[tuple[int, int]]:
+    """The places of `tokenize(text)`, faster."""
+    return [match.span() for match in _TOKEN.finditer(text)]
+
+
 def words(text: str) -> list[str]:
     """The keys of `tokenize(text)`, faster."""
     if text.isascii():

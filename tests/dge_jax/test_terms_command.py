@@ -147,6 +147,14 @@ def test_mistakes_exit_with_2_and_one_bad_file_does_not_stop_the_rest(terms):
         assert terms(*words)[:2] == (2, "")
 
 
+def test_several_processes_give_what_one_does(terms, monkeypatch):
+    monkeypatch.setattr("dge_jax.jobs.terms._WORKER_BYTES", 1)
+    monkeypatch.syspath_prepend(Path(__file__).parents[2])
+    for number in range(5):
+        write(f"docs/{number}.md", "Pay the bills. " * number)
+    assert terms("docs", "--diff", "--jobs=2") == terms("docs", "--diff", "--jobs=1")
+
+
 def test_several_lists_after_one_flag(terms):
     write("style/Words.yml", RULE)
     write("a.md", "We utilize thumb drives.")
