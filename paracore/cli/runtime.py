@@ -3,6 +3,7 @@
 import ctypes
 import os
 import platform
+import sys
 from pathlib import Path
 
 from absl import flags as absl_flags
@@ -36,6 +37,8 @@ def _cache_compilations() -> None:
 
     if not jax.config.values["jax_compilation_cache_dir"]:
         folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "dge-jax" / "compiled"
+        # From Python 3.14 JAX compresses entries in another way, and warns of those it cannot read.
+        folder /= f"python{sys.version_info.major}.{sys.version_info.minor}"
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError:
