@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -170,6 +171,18 @@ def test_neither_the_command_nor_the_class_imports_jax():
     environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, env=environment)
     assert done.stdout == "a.md:1:9: bills -> invoices\nset()\n"
+
+
+def test_the_manual_shows_what_happens(capsys):
+    manual = (Path(__file__).parents[2] / "docs" / "terms.md").read_text(encoding="utf-8")
+    *setup, last = re.search(r"```console\n\$ (.*?)```", manual, re.DOTALL)[1].split("$ ")
+    subprocess.run("".join(setup), shell=True, check=True)
+    command, shown = last.split("\n", 1)
+    assert (main(command.split()[1:]), capsys.readouterr().out) == (1, shown)
+    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1])
+    table = manual.split("## What is written")[1].split("\n\n")[1]
+    for entry, before, after in (row[2:-2].split(" | ") for row in table.splitlines()[2:]):
+        assert Glossary([entry.replace("(omit)", "").split(", ")]).apply(before) == after
 
 
 def test_the_columns_of_a_table():
