@@ -184,6 +184,7 @@ def test_a_table_keeps_its_separator_and_header(tmp_path, name, text, label, exp
         ("a.yml", "nlu:\n- intent: a\n  examples: [x, y]\n", {}, r"a.yml:3: cannot add"),
         ("a.yml", "nlu:\n- intent: a\n  examples:\n  - text: x\n    metadata: &m 1\n", {}, "anchor"),
         ("a.yml", "nlu:\n- a\n b: [\n", {}, "not valid YAML"),
+        ("a.csv", "text,label\n", {}, "holds no examples"),
         ("a.yml", "stories: []\n", {}, "holds neither"),
         ("a.jsonl", '{"text": "hi", "entities": [[0, 9, "x"]]}', {}, "does not lie within"),
         ("a.csv", "text,tags\nto Rome,O B-city\n", {}, "a tag for each word"),

@@ -27,6 +27,8 @@ class TableFile:
 
     def __init__(self, source: Source, label: str | None) -> None:
         self._table = Table.read(source)
+        if not self._table.rows:
+            raise UserError(f"{source.name}: holds no examples")
         column = _label_column(source.name, self._table.rows, label)
         parsed = [_parse(source, row, column) for row in self._table.rows]
         self.utterances = [utterance for utterance, _ in parsed]
@@ -43,7 +45,7 @@ class TableFile:
 
 def _label_column(name: str, rows: Sequence[TextRow], given: str | None) -> str | None:
     names = list(dict.fromkeys(column for row in rows for column in row.values if column != row.column))
-    if given == NONE or not rows:
+    if given == NONE:
         return None
     if given:
         if found := ([given] if given in names else called(names, plain(given))):
