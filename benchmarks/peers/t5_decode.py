@@ -13,12 +13,11 @@ from pathlib import Path
 
 from transformers import AutoTokenizer, T5ForConditionalGeneration
 
-MODEL = "google/flan-t5-small"
 Search = Callable[[list[str], int], list[list[int]]]
 
 
-def with_transformers(tokenizer: AutoTokenizer, beam: int) -> Search:
-    model = T5ForConditionalGeneration.from_pretrained(MODEL).eval()
+def with_transformers(trunk: str, tokenizer: AutoTokenizer, beam: int) -> Search:
+    model = T5ForConditionalGeneration.from_pretrained(trunk).eval()
     return lambda texts, length: model.generate(
         **tokenizer(texts, padding=True, return_tensors="pt"),
         num_beams=beam,
@@ -27,11 +26,11 @@ def with_transformers(tokenizer: AutoTokenizer, beam: int) -> Search:
     )
 
 
-def with_ctranslate2(tokenizer: AutoTokenizer, beam: int, folder: str, kind: str) -> Search:
+def with_ctranslate2(trunk: str, tokenizer: AutoTokenizer, beam: int, folder: str, kind: str) -> Search:
     import ctranslate2
 
     if not Path(folder).exists():
-        ctranslate2.converters.TransformersConverter(MODEL).convert(folder)
+        ctranslate2.converters.TransformersConverter(trunk).convert(folder)
     translator = ctranslate2.Translator(folder, compute_type=kind, intra_threads=len(os.sched_getaffinity(0)))
 
     def search(texts: list[str], length: int) -> list[list[int]]:
@@ -46,11 +45,11 @@ def with_ctranslate2(tokenizer: AutoTokenizer, beam: int, folder: str, kind: str
 
 if __name__ == "__main__":
     peer, work = sys.argv[1], json.loads(Path(sys.argv[2]).read_text())
-    tokenizer, beam, size = AutoTokenizer.from_pretrained(MODEL), *work["options"].values()
+    tokenizer, beam, size = AutoTokenizer.from_pretrained(work["trunk"]), *work["options"].values()
     if peer == "transformers":
-        search = with_transformers(tokenizer, beam)
+        search = with_transformers(work["trunk"], tokenizer, beam)
     else:
-        search = with_ctranslate2(tokenizer, beam, work["converted"], peer)
+        search = with_ctranslate2(work["trunk"], tokenizer, beam, work["converted"], peer)
     lengths, seconds = list(map(len, tokenizer(work["outputs"]).input_ids)), []
     for _ in range(work["passes"]):
         began = time.perf_counter()

@@ -43,6 +43,7 @@ def main() -> None:
     )
     parser.add_argument("--model", default="default")
     runtime.keep_freed_memory()
+    runtime.cache_compilations()
     editor, draw = Editor(load_generator(parser.parse_args().model), SearchOptions()), random.Random(0)
     found = []
     for row in read_records(data_folder() / "lexsub" / "swords_dev.jsonl.gz"):

@@ -66,6 +66,7 @@ def main() -> None:
     parser.add_argument("--split", choices=["dev", "test"], default="dev")
     given = parser.parse_args()
     runtime.keep_freed_memory()
+    runtime.cache_compilations()
     identifier = Identifier.load(given.model, strict=True)
     for scores in (on_candidates(identifier, given.split), on_ratings(identifier)):
         print(json.dumps({name: round(value, 3) for name, value in scores.items()}), flush=True)

@@ -1,4 +1,4 @@
-"""A `t5` generator against flan-t5-small in transformers and CTranslate2."""
+"""A `t5` generator against its own trunk in transformers and CTranslate2."""
 
 import itertools
 import sys
@@ -6,6 +6,7 @@ from pathlib import Path
 
 from benchmarks.processes import PEER_SCRIPTS
 from benchmarks.speed.generation import OURS, Row, compared, measured_rate
+from dge_jax import load_generator
 from paracore.readers import read_pairs
 
 SENTENCES, BEAM, BATCH = 96, 5, 16
@@ -25,7 +26,8 @@ def decode(model: str, questions: Path, peer_python: Path, cache: Path, repeats:
         measured_rate(sys.executable, OURS, "texts", work | change, SENTENCES)
         for change in ({}, {"options": work["options"] | {"shortlist": 0}}, {"raw": False, "options": {}})
     )
-    work |= {"outputs": ours["outputs"], "converted": str(cache / "flan-t5-small-ct2")}
+    trunk = load_generator(model).preprocessor.config.trunk
+    work |= {"outputs": ours["outputs"], "trunk": trunk, "converted": str(cache / f"{Path(trunk).name}-ct2")}
     peers = {
         name: measured_rate(peer_python, PEER_SCRIPTS / "t5_decode.py", name, work, SENTENCES)
         for name in ("transformers", "float32", "int8")

@@ -19,7 +19,7 @@ _FEW_CORES = 16
 def start(flags: absl_flags.FlagValues) -> None:
     """Call before the first use of a device."""
     keep_freed_memory()
-    _cache_compilations()
+    cache_compilations()
     if flags.trunks:
         os.environ[FOLDER_VARIABLE] = flags.trunks
 
@@ -31,7 +31,7 @@ def keep_freed_memory() -> None:
             ctypes.CDLL(None).mallopt(parameter, value)
 
 
-def _cache_compilations() -> None:
+def cache_compilations() -> None:
     """Lets a second start skip XLA. JAX's own environment variables take precedence."""
     import jax  # A job that may need no JAX still defines the flags.
 

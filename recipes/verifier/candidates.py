@@ -18,36 +18,39 @@ from dge_jax.options import Options
 from dge_jax.pipeline.candidates import Candidate
 from dge_jax.pipeline.editor import Editor
 from dge_jax.pipeline.screening import Pool
-from paracore.cli.runtime import keep_freed_memory
+from paracore.cli.runtime import cache_compilations, keep_freed_memory
 from recipes.files import RECIPES, write_records
 
-_PARTS, _SAMPLED_EVERY = 16, 4
-_SEARCHED, _LIGHT_SHARE, _SWAP_SHARE = 4, 0.4, 0.35
+_PARTS, _HEAVY_PARTS, _SAMPLED = 16, 4, (1, 9)
+_SWAP_SHARE = 0.35
+# How many candidates a source gets, and how often the best light one is among them.
+_TAKEN = {"heavy": (4, 0.4), "medium": (5, 1.0)}
 
 
-def _picked(pool: Pool, draw: random.Random) -> list[Candidate]:
+def _picked(pool: Pool, change: str, draw: random.Random) -> list[Candidate]:
     """The best of each amount of change, which users will see, and others at random."""
-    found = [item.candidate for item in pool.members]
+    found, (count, light_share) = [item.candidate for item in pool.members], _TAKEN[change]
     by_tag = {tag: [candidate for candidate in found if candidate.example.tag == tag] for tag in Tag}
-    light = by_tag[Tag.LIGHT][:1] if draw.random() < _LIGHT_SHARE else []
-    bold = [*by_tag[Tag.HEAVY], *by_tag[Tag.MEDIUM]]
-    order = [*by_tag[Tag.HEAVY][:1], *by_tag[Tag.MEDIUM][:1], *light, *draw.sample(bold, len(bold))]
-    searched = list({copy_key(candidate.text): candidate for candidate in order}.values())[:_SEARCHED]
+    light = by_tag[Tag.LIGHT][:1] if draw.random() < light_share else []
+    others = [*(by_tag[Tag.HEAVY] if change == "heavy" else by_tag[Tag.LIGHT]), *by_tag[Tag.MEDIUM]]
+    order = [*by_tag[Tag.HEAVY][:1], *by_tag[Tag.MEDIUM][:1], *light, *draw.sample(others, len(others))]
+    searched = list({copy_key(candidate.text): candidate for candidate in order}.values())[:count]
     swaps = [c for c in by_tag[Tag.SUBSTITUTE] if all(c.text != other.text for other in searched)]
     return searched + (draw.sample(swaps, 1) if swaps and draw.random() < _SWAP_SHARE else [])
 
 
 def _records(editor: Editor, texts: list[str], part: int) -> Iterator[dict[str, str]]:
-    is_sampled, draw = part % _SAMPLED_EVERY == 1, random.Random(part)
-    options = Options.of(change="heavy", sample=is_sampled, seed=part)
+    change, draw = "heavy" if part < _HEAVY_PARTS else "medium", random.Random(part)
+    options = Options.of(change=change, sample=part in _SAMPLED, seed=part)
     for pool in editor.pools(editor.parsed(texts, options), options):
-        for candidate in _picked(pool, draw):
-            way = "swap" if candidate.score is None else "sample" if is_sampled else "beam"
+        for candidate in _picked(pool, change, draw):
+            way = "swap" if candidate.score is None else "sample" if part in _SAMPLED else "beam"
             yield {"source": pool.parsed.requirements.source, "candidate": candidate.text, "way": way}
 
 
 def main() -> None:
     keep_freed_memory()
+    cache_compilations()
     editor, output = Editor(load_generator(sys.argv[1]), SearchOptions(batch_size=12)), Path(sys.argv[2])
     paths = sorted((RECIPES / "verifier" / "sources").glob("*.txt"))
     texts = [line for path in paths for line in path.read_text(encoding="utf-8").splitlines()]

@@ -10,7 +10,7 @@ from typing import Any
 
 from sklearn.linear_model import LogisticRegression
 
-from paracore.cli.runtime import keep_freed_memory
+from paracore.cli.runtime import cache_compilations, keep_freed_memory
 from paracore.pretrained.hub import Trunk
 from paracore.pure import load_params, save_params
 from paracore.storage.artifacts import write_artifact
@@ -46,6 +46,7 @@ def main() -> None:
     logging.basicConfig(format="%(message)s")
     logging.getLogger("paracore").setLevel(logging.INFO)
     keep_freed_memory()
+    cache_compilations()
     encoder = CrossEncoder(Trunk.record(_TRUNK, TOKENIZER), _DTYPE)
     fit, work = examples("train") + written_examples(), Path(sys.argv[1])
     adapters = tune(encoder, _RANK, None, fit, examples("dev"), _LOOP, work, both_ways=True)
