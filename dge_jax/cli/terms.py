@@ -20,7 +20,7 @@ from absl import flags as absl_flags
 # Before NumPy loads. The tagger's products are too small for threads, which would only spin.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-from dge_jax.jobs.terms import FileReport, check_files, documents_in, written
+from dge_jax.jobs.terms import FileReport, check_files, collect_seldom, documents_in, written
 from dge_jax.terms.glossary import Finding, Glossary
 from dge_jax.terms.lists import read_terms
 from paracore.cli.command import require
@@ -111,6 +111,7 @@ def run(flags: absl_flags.FlagValues, paths: list[str]) -> int:
         raise UserError("name a file or folder to check; see --help")
     if flags.diff and flags.write:
         raise UserError("give --diff or --write, not both")
+    collect_seldom()
     files, options = documents_in(paths, without=flags.glossary), read_options(flags)
     glossary = Glossary(*(read_terms(path, options) for path in flags.glossary), inflect=flags.inflect)
     if not glossary:

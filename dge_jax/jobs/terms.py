@@ -1,6 +1,7 @@
 """A glossary over a tree of documents."""
 
 import codecs
+import gc
 import os
 import re
 import signal
@@ -151,8 +152,14 @@ class _Checker(NamedTuple):
 _own_checker: list[_Checker] = []
 
 
+def collect_seldom() -> None:
+    """For a process of our own. Scanning makes many small objects, and hardly a cycle among them."""
+    gc.set_threshold(50_000)
+
+
 def _start_worker(checker: _Checker) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    collect_seldom()
     _own_checker.append(checker)
 
 
