@@ -7,6 +7,7 @@ import re
 import signal
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -124,7 +125,8 @@ def _linked_anchors(files: Sequence[Path], encoding: str | None) -> dict[str, se
     return anchors
 
 
-class _Checker(NamedTuple):
+@dataclass(frozen=True)
+class _Checker:
     glossary: Glossary
     linked: dict[str, set[str]]
     encoding: str | None
