@@ -54,7 +54,8 @@ class _Cutter:
         cuts = [Span(at, at + 1, "break") for at in breaks] + list(filter(self._is_break, silent))
         self.children: dict[Pair | None, list[Pair | Span]] = defaultdict(list)
         ancestors: list[Pair] = []
-        for item in sorted([*markup.pairs, *cuts], key=_extent):
+        items: list[Pair | Span] = [*markup.pairs, *cuts]
+        for item in sorted(items, key=_extent):
             while ancestors and ancestors[-1].closer.start < _extent(item)[1]:
                 ancestors.pop()
             self.children[ancestors[-1] if ancestors else None].append(item)
@@ -63,7 +64,9 @@ class _Cutter:
 
     def _is_break(self, span: Span) -> bool:
         """A written line break is one, unless it is talked about or only wraps a sentence."""
-        start, end, _ = span
+        start, end, kind = span
+        if kind == "markup" and self.text[start] == "{":
+            return True  # A template's "else".
         if not _LINE_BREAK.fullmatch(self.text, start, end):
             return is_block_tag(self.text[start:end])
         before, after = self.masked[start - 1 : start], self.masked[end : end + 1]

@@ -7,7 +7,7 @@ from paracore.markup.spans import Span
 _HEAD = re.compile(r"\{\s*+[\w.]++\s*+,\s*+(?:plural|selectordinal|select)\s*+,(?:\s*+offset:\s*+\d++)?")
 _SELECTOR = re.compile(r"\s*+=?[\w.-]++\s*+\{")
 _TAIL = re.compile(r"\s*+\}")
-_BRACE = re.compile(r"[{}]")
+_BRACE = re.compile(r"'[{}]'|[{}]")  # A quoted brace is text.
 _COUNT = re.compile(r"(?<![&\w])#(?![\w{])")
 
 
@@ -16,7 +16,7 @@ def _closers(text: str) -> dict[int, int]:
     for brace in _BRACE.finditer(text):
         if brace.group() == "{":
             opened.append(brace.start())
-        elif opened:
+        elif opened and brace.group() == "}":
             closers[opened.pop()] = brace.start()
     return closers
 

@@ -76,6 +76,12 @@ LITERAL = any_of(
     {
         "_": _PLAIN_WORDS,
         "target": rf"""\](?:{_ARGUMENTS}|\[[^\[\]\n]*+\]|{_JSON}|(?=\{{\s*+["'.#]){BRACES})""",
+        # A template's sections, unlike its values, open and close as tags do.
+        "tag_": (
+            r"(?=\{%-?\s*+(?:end\w*+|if|unless|for|case|with|block\w*+|els?e?if|else|when|plural|empty)\b"
+            rf"|\{{\{{~?\s*+(?:[#/^]|else\b)){BRACES}"
+        ),
+        "placeholder_": r"(?<=\d)%(?:%|[sd]\b)",
         "placeholder": (
             rf"[$%#@]?{BRACES}|(?<!\d)(?>(?:{_PRINTF}){{1,20}})(?![\d])|(?<![\w$])\$t?{_ARGUMENTS}"
             r"|(?<![\w$])\$[A-Za-z_]\w*+(?>(?:\.[a-z_]\w++)*)|\[\[[^\[\]\n]++\]\]|\(\(\w[\w ?]*+\)\)"

@@ -16,6 +16,7 @@ PUNCTUATION = any_of(
     }
 )
 _TAG_NAME = re.compile(r"[<\[]/?([^\s/>\]=]*+)")
+_SECTION = re.compile(r"\{[{%][-~#^\s]*+(/|end)?(\w*+)")
 # A pair never crosses one of an earlier rank.
 _RANKS = (("message", "branch"), ("tag",), ("square", "target"), ("bracket",), ("quote", "emphasis"))
 MARKS = frozenset(kind for rank in _RANKS for kind in rank)
@@ -59,6 +60,8 @@ def tag_name(tag: str) -> str:
 
 def _role(text: str, span: Span) -> _Role:
     mark = text[span.start : span.end]
+    if section := _SECTION.match(mark) if span.kind == "tag" else None:
+        return _Role("{" + section[2], not section[1], bool(section[1]))
     if span.kind == "tag":
         name, closes = tag_name(mark), mark[1] == "/"
         return _Role(mark[0] + name, not (closes or mark.endswith("/>")), closes)

@@ -118,6 +118,7 @@ def test_the_paraphraser_sees_whole_bare_sentences_once():
     [
         ('"How do I do it?"', ["How do I do it?"]),
         ("Could not read it:\\n%s", ["Could not read it"]),
+        ("{% if a %}It is on.{% else %}It is off.{% endif %}", ["It is on.", "It is off."]),
         ("Q: Is it on?", ["Is it on?"]),
         ("%s: no such file here", ["no such file here"]),
         ("  - Wait for the end… ", ["Wait for the end"]),

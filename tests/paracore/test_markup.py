@@ -12,7 +12,7 @@ from paracore.markup import SYNTAXES, parse, parse_document
 
 OPAQUE = {
     "placeholder": ["%1", "%L2", "%n", "%5.2f", "%lld", "%%", "%1$@", "%<sum>d", "%{who}", "%#@files@",
-                    "%s%s", ":user", ":+1:", "[town]", "[last name]", "#{a.b}", "{% if a %}", "<%= a %>",
+                    "%s%s", ":user", ":+1:", "[town]", "[last name]", "#{a.b}", "{% url a %}", "<%= a %>",
                     "$(DIR)", "*|NAME|*", "{a, number, ::currency/EUR}", "\\(name)"],
     "escape": ["\\n", "\\t", "\\u00e9", "\\*", "\\textbf{so}"],
     "formula": ["$a + b$", "$2^k$", "$$a b$$", "\\(a + b\\)"],
@@ -27,6 +27,7 @@ PAIRS = [
     ("quote", '"', '"'), ("quote", "‘", "’"), ("quote", "«", "»"), ("bracket", "(", ")"),
     ("emphasis", "_", "_"), ("emphasis", "**", "**"), ("emphasis", "~~", "~~"), ("tag", "<0>", "</0>"),
     ("tag", "<a title='>'>", "</A>"), ("tag", "[u]", "[/u]"), ("link", "[", "](a_(b).md)"),
+    ("tag", "{% if a %}", "{%- endif %}"), ("tag", "{{#each a}}", "{{/each}}"),
     ("link", "![", "][ref]"), ("annotation", "[", ']{"entity": "a}{"}'),
 ]  # fmt: skip
 PARTS = [
@@ -72,6 +73,10 @@ def test_random_trees_are_found_as_they_were_built():
 def test_only_the_branches_of_an_icu_message_are_prose():
     markup = parse("{g, select, other {{n, plural, offset:1 =0 {no {a} one} other {# more}}}} #")
     assert prose(markup) == ["no ", " one", " more", " #"]
+
+
+def test_a_quoted_brace_and_a_percent_sign_after_a_digit():
+    assert prose(parse("{n, select, other {type '{' now}} 100%%")) == ["type ", "{", " now", " 100"]
 
 
 def test_a_written_line_break_hides_neither_a_word_nor_an_address():
