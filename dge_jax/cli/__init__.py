@@ -14,9 +14,9 @@ JOBS = {
     "prepare": Job("dge_jax.cli.prepare", "Turn a public data set into training, dev and test files."),
     "train": Job("dge_jax.cli.train", "Train a generator."),
     "export": Job("dge_jax.cli.export", "Write a self-contained model folder."),
-    "dictionary build": Job("dge_jax.cli.dictionary_build", "Compile dictionaries to an index."),
-    "dictionary mine": Job("dge_jax.cli.dictionary_mine", "Learn a dictionary from sentence pairs."),
-    "dictionary lookup": Job("dge_jax.cli.dictionary_lookup", "Show the entries retrieved for a sentence."),
+    "dictionary build": Job("dge_jax.cli.dictionary.build", "Compile dictionaries to an index."),
+    "dictionary mine": Job("dge_jax.cli.dictionary.mine", "Learn a dictionary from sentence pairs."),
+    "dictionary lookup": Job("dge_jax.cli.dictionary.lookup", "Show the entries retrieved for a sentence."),
 }
 
 

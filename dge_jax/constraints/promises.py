@@ -19,7 +19,7 @@ _STAND_IN = re.compile(r"<(?:unk|pad|/?s|bos|eos|slot\d+)>|[⁇\ufffd]", re.IGNO
 _SENTENCE_START = re.compile(r"(?:\A|[.?!:] )\W{0,2}\Z")
 
 
-class _Reading(NamedTuple):
+class _Parts(NamedTuple):
     """A text taken apart. `prose` is the text with its code, addresses and placeholders blanked out."""
 
     tokens: list[Token]
@@ -32,12 +32,12 @@ class _Reading(NamedTuple):
 
 
 @functools.lru_cache(maxsize=8)  # One base meets many candidates.
-def _read(text: str) -> _Reading:
+def _read(text: str) -> _Parts:
     markup = parse(text)
     literals, prose = markup.literals, markup.masked("0")
     figures = figure_spans(blank_out(text, literals))
     symbols = symbol_spans(text)
-    return _Reading(
+    return _Parts(
         tokens=tokenize(text),
         prose=prose,
         keys=words(prose),
@@ -88,7 +88,7 @@ def _check_required(requirements: Requirements, text: str) -> str | None:
     return "repeated" if in_text - in_base else None
 
 
-def _has_new_name(base: _Reading, text: _Reading, is_common: Callable[[str], bool] | None) -> bool:
+def _has_new_name(base: _Parts, text: _Parts, is_common: Callable[[str], bool] | None) -> bool:
     # With no vocabulary, the capital of a new first word is taken to be the sentence's.
     is_common = is_common or (lambda key: True)
     known = set(base.keys)
@@ -103,7 +103,7 @@ def _has_new_name(base: _Reading, text: _Reading, is_common: Callable[[str], boo
     return False
 
 
-def _check_inventions(requirements: Requirements, base: _Reading, text: _Reading) -> str | None:
+def _check_inventions(requirements: Requirements, base: _Parts, text: _Parts) -> str | None:
     if set(text.literals) - set(base.literals) or text.symbols - base.symbols:
         return "new_literal"
     known = {token.key for token in base.tokens}
@@ -124,7 +124,7 @@ def _check_constraints(requirements: Requirements, text: str, constraints: Const
     return None
 
 
-def _check_form(base: _Reading, text: _Reading) -> str | None:
+def _check_form(base: _Parts, text: _Parts) -> str | None:
     if has_loop([token.key for token in base.tokens], [token.key for token in text.tokens]):
         return "loop"
     if not same_mood(base.keys, text.keys):

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from paracore.markup import Markup, Pair, Span, blank_out
+from paracore.markup import MarkPair, Markup, Span, blank_out
 from paracore.markup.html import is_block_tag
 from paracore.markup.passages import lines_of
 from paracore.markup.spans import Stretch, outermost, stripped
@@ -52,14 +52,14 @@ class _Cutter:
         self.words = [word.start() for word in _WORD.finditer(self.masked)]
         self.read = [word.span() for word in _READ.finditer(self.masked)]
         cuts = [Span(at, at + 1, "break") for at in breaks] + list(filter(self._is_break, silent))
-        self.children: dict[Pair | None, list[Pair | Span]] = defaultdict(list)
-        ancestors: list[Pair] = []
-        items: list[Pair | Span] = [*markup.pairs, *cuts]
+        self.children: dict[MarkPair | None, list[MarkPair | Span]] = defaultdict(list)
+        ancestors: list[MarkPair] = []
+        items: list[MarkPair | Span] = [*markup.pairs, *cuts]
         for item in sorted(items, key=_extent):
             while ancestors and ancestors[-1].closer.start < _extent(item)[1]:
                 ancestors.pop()
             self.children[ancestors[-1] if ancestors else None].append(item)
-            if isinstance(item, Pair):
+            if isinstance(item, MarkPair):
                 ancestors.append(item)
 
     def _is_break(self, span: Span) -> bool:
@@ -77,7 +77,7 @@ class _Cutter:
     def _count(self, start: int, end: int) -> int:
         return bisect_left(self.words, end) - bisect_left(self.words, start)
 
-    def _stands_alone(self, pair: Pair, start: int, end: int) -> bool:
+    def _stands_alone(self, pair: MarkPair, start: int, end: int) -> bool:
         """Whether it holds whole sentences. `start` and `end` are those of the free stretch around it."""
         left, right, kind = pair.whole
         if kind in ("annotation", "shortcut") or not self._count(left, right):
@@ -98,7 +98,7 @@ class _Cutter:
             self.masked[last] == ":" or not self.masked[self.read[after][0]].islower()
         )
 
-    def _is_fixed(self, pair: Pair) -> bool:
+    def _is_fixed(self, pair: MarkPair) -> bool:
         inside = self._count(*pair.inside)
         outside = len(self.words) - inside
         if pair.kind == "link" and inside <= _ENOUGH_WORDS:
@@ -111,7 +111,7 @@ class _Cutter:
             return False
         return inside < _ENOUGH_WORDS or (pair.kind in ("quote", "link") and outside >= _ENOUGH_WORDS)
 
-    def cut(self, parent: Pair | None, fixed: bool = False, depth: int = 0) -> Iterator[Segment]:
+    def cut(self, parent: MarkPair | None, fixed: bool = False, depth: int = 0) -> Iterator[Segment]:
         start, end = parent.inside if parent else (0, len(self.text))
         children = self.children[parent]
         limits = [child.start for child in children if isinstance(child, Span)] + [end]
@@ -119,11 +119,13 @@ class _Cutter:
         for child in children:
             left, right = _extent(child)
             limit = limits[bisect_left(limits, left)]
-            if isinstance(child, Pair) and not (depth < _DEEPEST and self._stands_alone(child, start, limit)):
+            if isinstance(child, MarkPair) and not (
+                depth < _DEEPEST and self._stands_alone(child, start, limit)
+            ):
                 carried.append(Span(left - start, right - start, ""))
                 continue
             yield from self._sentences(start, left, carried, fixed)
-            if isinstance(child, Pair):
+            if isinstance(child, MarkPair):
                 yield from self.cut(child, fixed or self._is_fixed(child), depth + 1)
             start, carried = right, []
         yield from self._sentences(start, end, carried, fixed)
@@ -140,8 +142,8 @@ class _Cutter:
                     yield Segment(*stripped(self.text, start + low, start + high), fixed or not is_prose)
 
 
-def _extent(item: Pair | Span) -> Stretch:
-    return (item.whole if isinstance(item, Pair) else item)[:2]
+def _extent(item: MarkPair | Span) -> Stretch:
+    return (item.whole if isinstance(item, MarkPair) else item)[:2]
 
 
 def _core(masked: str, start: int, end: int) -> Stretch:

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from paracore.markup.icu import icu_spans
 from paracore.markup.literals import LITERAL, VERBATIM, is_positional
-from paracore.markup.pairing import MARKS, PUNCTUATION, Pair, pair_up, tag_name
+from paracore.markup.pairing import MARKS, PUNCTUATION, MarkPair, pair_up, tag_name
 from paracore.markup.spans import Span, blank_out, outermost, scan
 
 # Elements whose content is not prose.
@@ -40,7 +40,7 @@ class Markup:
 
     text: str
     opaque: tuple[Span, ...]
-    pairs: tuple[Pair, ...]
+    pairs: tuple[MarkPair, ...]
 
     @property
     def marks(self) -> list[Span]:
@@ -101,7 +101,7 @@ def label_key(label: str) -> str:
     return " ".join(label.split()).casefold()
 
 
-def _kind(text: str, pair: Pair, labels: frozenset[str]) -> tuple[str, bool]:
+def _kind(text: str, pair: MarkPair, labels: frozenset[str]) -> tuple[str, bool]:
     """What a pair is, and whether it is opaque as a whole."""
     opener, closer = (text[start:end] for start, end, _ in pair)
     if pair.kind == "tag" and is_opaque_element(opener):
@@ -154,7 +154,7 @@ def parse(text: str, labels: frozenset[str] = frozenset()) -> Markup:
         if is_opaque:
             opaque.append(pair.whole._replace(kind=kind))
         else:
-            pairs.append(Pair(pair.opener._replace(kind=kind), pair.closer._replace(kind=kind)))
+            pairs.append(MarkPair(pair.opener._replace(kind=kind), pair.closer._replace(kind=kind)))
     prose = blank_out(text, tokens, _HIDDEN)
     for mark in marks:
         if mark not in paired and mark.kind not in ("quote", "bracket", "square"):

@@ -22,7 +22,7 @@ _RANKS = (("message", "branch"), ("tag",), ("square", "target"), ("bracket",), (
 MARKS = frozenset(kind for rank in _RANKS for kind in rank)
 
 
-class Pair(NamedTuple):
+class MarkPair(NamedTuple):
     """Two marks around prose.
 
     The kinds are quote, bracket, emphasis, tag, link, shortcut (a link whose words are its label),
@@ -82,7 +82,7 @@ def _role(text: str, span: Span) -> _Role:
     return _Role('"' if is_double else "'", opens, is_loose or (bool(before) and not after.isalnum()))
 
 
-def pair_up(text: str, marks: Sequence[Span]) -> list[Pair]:
+def pair_up(text: str, marks: Sequence[Span]) -> list[MarkPair]:
     """The pairs among sorted marks, properly nested and in the order of their openers."""
     partners: dict[Span, Span] = {}
     present = {mark.kind for mark in marks}
@@ -105,4 +105,4 @@ def pair_up(text: str, marks: Sequence[Span]) -> list[Pair]:
                 elif role.opens:
                     waiting.append((role.key, mark))
                     counts[role.key] += 1
-    return [Pair(mark, partners[mark]) for mark in marks if partners.get(mark, mark) > mark]
+    return [MarkPair(mark, partners[mark]) for mark in marks if partners.get(mark, mark) > mark]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from paracore.errors import UserError
 from paracore.readers import ReadOptions, read_lines
-from paracore.readers.tfds import TFDS_PREFIX, tfds_examples
+from paracore.readers.formats.tfds import TFDS_PREFIX, tfds_examples
 from paracore.storage.files import PathLike
 
 _ARTICLE_START = re.compile(r"<doc\s.*?\btitle=\"(.*)\">|<doc\b.*>")

@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from paracore.readers.columns import ENTRIES, MISSING, number
+from paracore.readers.formats.ppdb import is_ppdb, ppdb_rows
+from paracore.readers.formats.structured import read_records
 from paracore.readers.lines import Source
 from paracore.readers.options import ReadOptions
-from paracore.readers.ppdb import is_ppdb, ppdb_rows
 from paracore.readers.records import Skips, second_texts, text_of
-from paracore.readers.structured import read_records
 from paracore.storage.files import PathLike
 
 _ALL_BUT_SPACES = bytes(set(range(256)) - set(b" \n"))

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 from paracore.errors import UserError
 from paracore.readers.columns import MISSING, PAIRS, Columns, label
+from paracore.readers.formats.structured import read_records
+from paracore.readers.formats.tfds import TFDS_PREFIX, tfds_examples
 from paracore.readers.lines import Source, read_lines
 from paracore.readers.options import ReadOptions
 from paracore.readers.records import Record, Skips, match_columns, second_texts, text_of
 from paracore.readers.streams import STDIN, display_name
-from paracore.readers.structured import read_records
-from paracore.readers.tfds import TFDS_PREFIX, tfds_examples
 from paracore.storage.files import PathLike
 
 

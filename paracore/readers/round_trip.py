@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import IO, Any, NamedTuple
 
 from paracore.readers.columns import SENTENCES
-from paracore.readers.layouts import ONE_COLUMN
+from paracore.readers.formats.layouts import ONE_COLUMN
+from paracore.readers.formats.structured import json_form, read_records
 from paracore.readers.lines import PROBLEMS, Source
 from paracore.readers.records import Skips, text_of
 from paracore.readers.sentences import is_plain
-from paracore.readers.structured import json_form, read_records
 from paracore.storage.files import PathLike, atomic_file, suffix_of
 from paracore.storage.writers import TABLES, compressed, write_records
 

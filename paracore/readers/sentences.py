@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from paracore.readers.columns import SENTENCES
-from paracore.readers.layouts import shows_a_table
+from paracore.readers.formats.layouts import shows_a_table
+from paracore.readers.formats.structured import json_form, read_records
 from paracore.readers.lines import HEAD_LINES, PROBLEMS, Source
 from paracore.readers.options import NONE, ReadOptions
 from paracore.readers.records import Skips, text_of
-from paracore.readers.structured import json_form, read_records
 from paracore.storage.files import PathLike
 
 

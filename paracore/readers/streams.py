@@ -1,4 +1,7 @@
-"""The bytes of a file or of stdin, unpacked and decoded. Content decides how, never the name."""
+"""The bytes of a file or of stdin, unpacked and decoded. Content decides how, never the name.
+
+The libraries are imported on first use, so that importing the readers needs none.
+"""
 
 import codecs
 import contextlib
@@ -13,9 +16,6 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-
-from charset_normalizer import from_bytes
-from xopen import xopen
 
 from paracore.errors import UserError
 from paracore.storage.files import PathLike
@@ -51,6 +51,8 @@ def naming_damage(name: str) -> Iterator[None]:
 
 def open_bytes(path: PathLike, stack: contextlib.ExitStack) -> tuple[str, Any]:
     """The form (`text`, `xlsx` or `parquet`) and the unpacked stream, which `stack` closes."""
+    from xopen import xopen
+
     name, file = display_name(path), _open(path, stack)
     with naming_damage(name):
         stream: Any = xopen(file, "rb", threads=0)
@@ -91,6 +93,8 @@ def _open(path: PathLike, stack: contextlib.ExitStack) -> Any:
 
 def read_chunks(stream: Any, name: str, encoding: str | None) -> Iterator[str]:
     """The text. Bytes that fail are kept as surrogates, so that only their own line is lost."""
+    from charset_normalizer import from_bytes
+
     decoder, first = codecs.getincrementaldecoder(encoding or "utf_8")("surrogateescape"), True
     with naming_damage(name):
         while chunk := stream.read(CHUNK_BYTES):

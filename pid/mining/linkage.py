@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 from jaxtyping import Float, Int
-from tqdm import tqdm
 
 Merge = tuple[list[int], list[int]]
 Judge = Callable[[Sequence[Merge]], Sequence[bool]]
@@ -20,6 +19,8 @@ def agglomerate(
 
     That mean is the dot product of the groups' mean vectors. Merges of unrelated groups go in one batch.
     """
+    from tqdm import tqdm
+
     members = {row: [row] for row in range(len(vectors))}
     means = dict(enumerate(vectors))
     neighbours: dict[int, set[int]] = {row: set() for row in members}

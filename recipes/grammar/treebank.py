@@ -7,7 +7,7 @@ from typing import NamedTuple
 from recipes.files import data_folder
 
 
-class Word(NamedTuple):
+class TreebankWord(NamedTuple):
     start: int
     end: int
     lemma: str
@@ -16,7 +16,7 @@ class Word(NamedTuple):
     head: int
 
 
-def sentences(split: str) -> Iterator[tuple[str, list[Word]]]:
+def sentences(split: str) -> Iterator[tuple[str, list[TreebankWord]]]:
     """`head` counts the sentence's words from 0."""
     content = gzip.decompress((data_folder() / "treebank" / f"en_ewt-ud-{split}.conllu.gz").read_bytes())
     for block in content.decode().strip().split("\n\n"):
@@ -29,5 +29,5 @@ def sentences(split: str) -> Iterator[tuple[str, list[Word]]]:
             if number.isdecimal():
                 start = text.index(form, end)
                 end = start + len(form)
-                words.append(Word(start, end, lemma, upos, tag, int(head) - 1))
+                words.append(TreebankWord(start, end, lemma, upos, tag, int(head) - 1))
         yield text, words

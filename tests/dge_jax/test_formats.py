@@ -36,7 +36,9 @@ def test_a_stored_model_on_a_trunk_gives_the_output_that_it_gave(monkeypatch):
 def test_a_stored_cased_model_gives_the_output_that_it_gave(monkeypatch):
     monkeypatch.setenv("DGE_TRUNKS", str(STORED))
     expected = json.loads((STORED / "output-2.json").read_text())
-    [result] = Paraphraser.load(STORED / "t5-generator-2", beam=1).paraphrase([expected["source"]], 1, raw=True)
+    [result] = Paraphraser.load(STORED / "t5-generator-2", beam=1).paraphrase(
+        [expected["source"]], 1, raw=True
+    )
     [found], [wanted] = result.paraphrases, expected["paraphrases"]
     assert (found.text, found.score) == (wanted["text"], pytest.approx(wanted["score"], abs=1e-4))
 

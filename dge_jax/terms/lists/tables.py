@@ -9,10 +9,10 @@ from dge_jax.terms.entries import PARTS_OF_SPEECH, Term, warn_of
 from paracore.errors import UserError
 from paracore.readers import ReadOptions, read_entries
 from paracore.readers.columns import ENTRIES, MISSING, Columns, called, label, plain, readings, unclear
+from paracore.readers.formats.ppdb import is_ppdb
+from paracore.readers.formats.structured import read_records
 from paracore.readers.lines import MAX_TEXT_CHARACTERS, Source
-from paracore.readers.ppdb import is_ppdb
 from paracore.readers.records import Record, Skips, second_texts, text_of
-from paracore.readers.structured import read_records
 from paracore.storage.files import PathLike
 
 _SCHEMA = ENTRIES._replace(

@@ -28,7 +28,7 @@ class Row(NamedTuple):
         return sum(map(bool, self.cells))
 
 
-class Layout(NamedTuple):
+class TableLayout(NamedTuple):
     """One way to split a table. `rows` are its first ones that hold something, from any header on."""
 
     separator: str
@@ -87,15 +87,15 @@ def _mostly_prose(lines: Sequence[str], mark: str) -> bool:
     return 2 * sum(bool(re.search(tight, line)) for line in holding) < len(holding)
 
 
-def splits(source: Source, lines: Sequence[str], separators: str = "\t;,|") -> Iterator[Layout]:
+def splits(source: Source, lines: Sequence[str], separators: str = "\t;,|") -> Iterator[TableLayout]:
     given, quoting = source.options.separator, source.options.quoting
     for separator in [given] if given else separators:
         quoted = quoting == "csv" if quoting else _quotes_are_csv(lines, separator)
         rows = [row for row in split_rows(lines, separator, quoted) if row.filled]
-        yield Layout(separator, quoted, rows, _mostly_prose(lines, separator))
+        yield TableLayout(separator, quoted, rows, _mostly_prose(lines, separator))
 
 
-def find_header(source: Source, layouts: Sequence[Layout], schema: Schema) -> Layout | None:
+def find_header(source: Source, layouts: Sequence[TableLayout], schema: Schema) -> TableLayout | None:
     """The layout in which one of the first rows names the columns that `schema` needs."""
     wanted = source.options.columns
     named = any(not word.isdecimal() for column in wanted[:2] for word in column.split("+"))
@@ -139,7 +139,7 @@ def shows_a_table(source: Source, schema: Schema) -> bool:
     return bool(body) and f"{mark} " not in table[0] and not _mostly_prose(table[1:], mark)
 
 
-def guess_layout(source: Source, layouts: Sequence[Layout], schema: Schema) -> Layout | None:
+def guess_layout(source: Source, layouts: Sequence[TableLayout], schema: Schema) -> TableLayout | None:
     """The layout of a table with no header, or one of unknown names; None if it has one column."""
     entries, ranked = schema.what == ENTRIES.what, []
     for layout in layouts:

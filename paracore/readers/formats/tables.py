@@ -6,8 +6,16 @@ from collections.abc import Iterator, Sequence
 
 from paracore.errors import UserError
 from paracore.readers import columns as naming
-from paracore.readers.binary import sheets
-from paracore.readers.layouts import ONE_COLUMN, Layout, Row, find_header, guess_layout, split_rows, splits
+from paracore.readers.formats.binary import sheets
+from paracore.readers.formats.layouts import (
+    ONE_COLUMN,
+    Row,
+    TableLayout,
+    find_header,
+    guess_layout,
+    split_rows,
+    splits,
+)
 from paracore.readers.lines import PROBLEMS, BadLine, Source
 from paracore.readers.records import FENCE, Record, Skips
 
@@ -15,15 +23,15 @@ _LOG = logging.getLogger(__name__)
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 1000, 2_000_000
 
 
-def _sheet(source: Source, schema: naming.Schema) -> tuple[Layout, Iterator[Row]]:
+def _sheet(source: Source, schema: naming.Schema) -> tuple[TableLayout, Iterator[Row]]:
     """The only sheet that holds cells, or else the only one with a known header."""
     found = {}
     for title, cells in sheets(source).items():
         rows, copy = itertools.tee(Row(row, line) for line, row in enumerate(cells, 1))
         if top := list(itertools.islice((row for row in copy if row.filled), _SAMPLE_LINES)):
-            found[title] = Layout("", False, top), rows
+            found[title] = TableLayout("", False, top), rows
     if len(found) < 2:
-        return next(iter(found.values()), (Layout("", False, []), iter(())))
+        return next(iter(found.values()), (TableLayout("", False, []), iter(())))
     titles = [title for title, (layout, _) in found.items() if find_header(source, [layout], schema)]
     if len(titles) != 1:
         raise UserError(f"{source.name}: has the sheets {', '.join(found)}; choose one with --sheet")
@@ -31,7 +39,7 @@ def _sheet(source: Source, schema: naming.Schema) -> tuple[Layout, Iterator[Row]
     return found[titles[0]]
 
 
-def _laid_out(source: Source, schema: naming.Schema) -> tuple[Layout, Iterator[Row]]:
+def _laid_out(source: Source, schema: naming.Schema) -> tuple[TableLayout, Iterator[Row]]:
     """The layout, and every row from the file's first."""
     sample, size = list[str](), 0
     if source.form == "xlsx":
@@ -97,7 +105,7 @@ def table_records(source: Source, schema: naming.Schema, skips: Skips) -> Iterat
 
 
 def _table_columns(
-    source: Source, schema: naming.Schema, names: Sequence[str], layout: Layout
+    source: Source, schema: naming.Schema, names: Sequence[str], layout: TableLayout
 ) -> naming.Columns:
     wanted, top, body = source.options.columns, layout.rows[0], layout.rows[layout.header :]
     place, entries = f"{source.name}:{top.line}", schema.what == naming.ENTRIES.what

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from paracore.readers.binary import parquet_records
 from paracore.readers.columns import ENTRIES, HEADINGS, Schema, plain, readings
+from paracore.readers.formats.binary import parquet_records
+from paracore.readers.formats.tables import table_records
 from paracore.readers.lines import BadLine, Source
 from paracore.readers.records import FENCE, Record, Skips, match_columns
-from paracore.readers.tables import table_records
 
 # COCO's training captions are one JSON value of 92 million characters.
 MAX_JSON_CHARACTERS = 250_000_000

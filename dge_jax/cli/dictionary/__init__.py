@@ -1,0 +1,1 @@
+"""The `dge dictionary` commands."""
