@@ -37,7 +37,7 @@ class Identifier(Reloadable):
 
     @classmethod
     def load(cls, model: PathLike = "default", *, strict: bool = False) -> "Identifier":
-        """`model` is "default", "fast", or a folder that training wrote.
+        """`model` is "default", "fast", "verifier", or a folder that training wrote.
 
         With `strict`, each sentence must entail the other, so an added or dropped fact fails.
         """

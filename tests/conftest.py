@@ -48,7 +48,7 @@ def trunks():
     from paracore.pretrained.sentence_encoder import MINILM
 
     try:
-        folders = [Path(__file__).parents[1] / package / "bundled/default" for package in ("dge_jax", "pid")]
+        folders = [path.parent for path in Path(__file__).parents[1].glob("*/bundled/*/trunk.json")]
         for trunk in (*map(Trunk.read, folders), MINILM):
             for name in trunk.checksums:
                 trunk.file(name)

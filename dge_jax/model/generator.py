@@ -96,13 +96,11 @@ class Generator:
 
 
 def model_folder(model: PathLike) -> Path:
-    """A folder named `lite` is the user's own, which earlier releases opened under that name."""
-    is_bundled = model in ("default", "fast") or (model == "lite" and not Path(model).is_dir())
-    return _BUNDLED / model if is_bundled else Path(model)
+    return _BUNDLED / model if model in ("default", "fast") else Path(model)
 
 
 def load_generator(model: PathLike) -> Generator:
-    """`model` is `default`, `lite`, `fast`, an exported folder or a workdir (its best checkpoint)."""
+    """`model` is `default`, `fast`, an exported folder or a workdir (its best checkpoint)."""
     folder = model_folder(model)
     generator = _from_workdir(folder) if (folder / SETUP).is_dir() else _from_export(folder)
     preprocessor = generator.preprocessor

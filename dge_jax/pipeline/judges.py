@@ -10,9 +10,9 @@ from dge_jax.model.generator import FLUENCY, Generator, model_folder
 from dge_jax.pipeline.ranking import Weights
 from dge_jax.pipeline.screening import Stage
 
-# Chosen on model-labelled results for dev sentences.
-LEAST_SOUNDNESS = 0.7
-# Chosen on SWORDS' dev set.
+# On the verifier's dev labels, a higher bar answers far fewer sentences and is hardly less faulty.
+LEAST_SOUNDNESS = 0.5
+# The user has asked for these swaps, so their bar is lower.
 _LEAST_FIT = 0.3
 
 
@@ -32,7 +32,7 @@ class Judges(NamedTuple):
 
 def judges_for(generator: Generator) -> Judges:
     if generator.config.strict:
-        verifier = MeaningCheck(str(model_folder("fast").with_name("critic")), LEAST_SOUNDNESS)
+        verifier = MeaningCheck("verifier", LEAST_SOUNDNESS)
         weights = Weights(score=0.2, lattice_score=-8.0, novelty=0.0, aim=3.0, demanded=10.0)
         return Judges((), (Stage(verifier, 8.0),), weights, verifier, _LEAST_FIT, None)
     # The weights were chosen on Quora's dev questions, for iBLEU and by reading the results.

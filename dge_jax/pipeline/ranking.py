@@ -11,8 +11,8 @@ from paracore.text.tokens import words
 
 _VARIETY = 2.0
 _Bigrams = set[tuple[str, str]]
-# The self-BLEU that each amount of change aims at.
-_AIMS = {"light": 0.65, "medium": 0.3, "heavy": 0.1}
+# The self-BLEU that each amount of change aims at, and how hard. Boldness costs soundness.
+_AIMS = {"light": (0.65, 1), "medium": (0.3, 1), "heavy": (0.1, 4)}
 
 
 class Weights(NamedTuple):
@@ -26,10 +26,11 @@ class Weights(NamedTuple):
 
     def merit(self, base: str, candidate: Candidate, change: str) -> float:
         likeness = bleu(words(candidate.text), words(base)) if self.aim else 0.0
+        wanted, pull = _AIMS[change]
         return (
             self.score * (self.lattice_score if candidate.score is None else candidate.score)
             + self.novelty * (1 - _overlap(_bigrams(candidate.text), _bigrams(base)))
-            - self.aim * abs(likeness - _AIMS[change])
+            - self.aim * pull * abs(likeness - wanted)
             + self.demanded * sum(swap.demanded for swap in candidate.obeyed)
         )
 

@@ -15,7 +15,7 @@ from pid.stored import ENTAILMENT, VERIFIER, open_model
 
 def define_model_flags(flags: absl_flags.FlagValues) -> None:
     absl_flags.DEFINE_string(
-        "model", "default", "default, fast, or a folder from pid train.", flag_values=flags
+        "model", "default", "default, fast, verifier, or a folder from pid train.", flag_values=flags
     )
     absl_flags.DEFINE_float(
         "threshold", THRESHOLD, "The least probability of a paraphrase.", flag_values=flags

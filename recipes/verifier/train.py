@@ -23,13 +23,13 @@ from recipes.verifier.data import examples, written_examples
 
 _TRUNK, _RANK, _DTYPE = "cross-encoder/nli-deberta-v3-base", 16, "bfloat16"
 _LOOP = LoopConfig(
-    steps=1000,
+    steps=900,
     batch_size=16,
     learning_rate=1e-3,
     warmup_steps=30,
     decay=True,
     clip_norm=1.0,
-    eval_every=500,
+    eval_every=900,
     checkpoint_every=50,
 )
 

@@ -123,7 +123,7 @@ def test_the_default_changes_more_as_the_dial_turns(default):
 
 def test_what_the_strict_check_fails_is_dropped_unless_the_user_asked_for_it(default, monkeypatch):
     monkeypatch.setattr(
-        "pid.entailment.model.StackedModel.probabilities", lambda self, pairs: [0.1] * len(pairs)
+        "pid.entailment.verifier.Verifier.probabilities", lambda self, pairs: [0.1] * len(pairs)
     )
     [result] = default.paraphrase(["Please send me the bill."])
     assert (result.paraphrases, result.reason) == ((), "meaning")
