@@ -33,3 +33,16 @@ def test_the_stored_sample_weighs_both_directions_and_what_it_counts(stored):
 def test_a_pair_too_long_to_read_is_not_vouched_for(stored, monkeypatch):
     monkeypatch.setattr("pid.entailment.encoder.WIDTHS", (12,))
     assert Identifier.load(stored).predict_proba([(A, B)]) == [0]
+
+
+def test_the_bundled_one_passes_a_rewrite_and_fails_each_kind_of_fault(trunks):
+    source = "Ann sent 3 boxes and 12 letters to Bob before noon."
+    sound = "Before noon, Ann sent Bob 3 boxes and 12 letters."
+    faults = [
+        "Before noon, Bob sent Ann 3 boxes and 12 letters.",
+        "Before noon, Ann sent Bob 12 boxes and 3 letters.",
+        "Ann sent Bob 3 boxes and 12 letters that day.",
+        "Before noon, Ann sending to Bob of 3 boxes and 12 letters.",
+    ]
+    verdicts = Identifier.load("verifier").predict((source, text) for text in (sound, *faults))
+    assert verdicts.tolist() == [True, False, False, False, False]
