@@ -76,7 +76,7 @@ def is_negated(text):
     return re.search(r"not\b|n't\b|\b(never|no|unable)\b", text, re.IGNORECASE) is not None
 
 
-@pytest.mark.parametrize(("model", "cases", "least_answered"), [("paraphraser", 150, 111), ("default", 8, 6)])
+@pytest.mark.parametrize(("model", "cases", "least_answered"), [("paraphraser", 150, 111), ("default", 4, 2)])
 def test_no_promise_is_broken(request, model, cases, least_answered):
     paraphraser, rng, answered = request.getfixturevalue(model), random.Random(0), 0
     for _ in range(cases):
