@@ -13,10 +13,10 @@ from recipes.files import data_folder, read_records
 
 
 def usefulness(dictionary: Dictionary, retrieval: str, split: str, m: int) -> dict[str, float]:
-    retrieve, hits = dictionary.contained if retrieval == "contained" else dictionary.retrieve, []
+    hits = []
     for row in read_records(data_folder() / "quora" / "clean" / f"{split}.jsonl"):
         source, *references = (tuple(words(text)) for text in (row["source"], *row["references"]))
-        offered = [tuple(entry.paraphrase.split()) for entry in retrieve(source, m)]
+        offered = [tuple(entry.paraphrase.split()) for entry in dictionary.best(source, m, retrieval)]
         hits.append(
             [
                 find(source, new) is None and any(find(r, new) is not None for r in references)

@@ -81,8 +81,7 @@ class Preprocessor:
         dictionary = self.dictionary if dictionary is None else dictionary
         if dictionary is None or not self.config.entries:
             return ()
-        best = dictionary.contained if self.config.retrieval == "contained" else dictionary.retrieve
-        entries = best(lower(words), self.config.entries)
+        entries = dictionary.best(lower(words), self.config.entries, self.config.retrieval)
         return tuple(
             placed(PhrasePair(tuple(entry.phrase.split()), tuple(entry.paraphrase.split())), words)
             for entry in entries

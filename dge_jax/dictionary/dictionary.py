@@ -143,6 +143,10 @@ class Dictionary:
             waiting = [match for match in waiting if match.entry not in chosen]
         return list(chosen)[:m]
 
+    def best(self, words: Sequence[str], m: int, retrieval: str) -> list[Entry]:
+        """`retrieval` is bm25 or contained."""
+        return self.contained(words, m) if retrieval == "contained" else self.retrieve(words, m)
+
     def matches(self, words: Sequence[str]) -> list[Match]:
         """Every entry whose phrase is a run of `words`: leftmost, then shortest, then best first."""
         found = []

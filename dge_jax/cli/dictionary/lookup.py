@@ -48,9 +48,7 @@ def run(flags: absl_flags.FlagValues, arguments: list[str]) -> None:
         if flags.exact:
             entries = [match.entry for match in dictionary.matches(keys)]
         else:
-            entries = (dictionary.contained if flags.retrieval == "contained" else dictionary.retrieve)(
-                keys, flags.m
-            )
+            entries = dictionary.best(keys, flags.m, flags.retrieval)
         print(_as_json(sentence, entries) if flags.format == "jsonl" else _as_text(sentence, entries))
 
 
