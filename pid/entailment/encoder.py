@@ -21,7 +21,8 @@ from pid.features.featurizer import TextPair, ordered
 TOKENIZER = "tokenizer.json"
 WIDTHS = (20, 26, 32, 40, 48, 56, 64, 76, 96, 128, 192, 256, 384, 512, 768, 1024)
 MAX_PIECES = WIDTHS[-1]
-_PAIRS_ON_AN_ACCELERATOR = 32
+# There a compilation costs more than padding does, and a call more than its rows.
+_ACCELERATOR_WIDTHS, _ACCELERATOR_PIECES = (48, 80, 144, 256, MAX_PIECES), 8192
 _MARKER = re.compile(r"\[(?=[A-Z]{3,4}\])")
 
 
@@ -35,10 +36,12 @@ class CrossEncoder:
         if first is None or separator is None:
             raise UserError(f"{trunk.name}: its {TOKENIZER} lacks [CLS] or [SEP]")
         self._first, self._separator = first, separator
-        self._vectors, self.frozen = frozen_weights(trunk, self.sizes)
+        vectors, self.frozen = frozen_weights(trunk, self.sizes)
         plain = self.pure(rank=0)
         self._run = jax.jit(lambda weights, tokens: plain.bind(weights)(tokens))
-        self._pairs_at_once = 1 if jax.default_backend() == "cpu" else _PAIRS_ON_AN_ACCELERATOR
+        self._on_cpu = jax.default_backend() == "cpu"
+        self.widths: Sequence[int] = WIDTHS if self._on_cpu else _ACCELERATOR_WIDTHS
+        self._table: Any = vectors if self._on_cpu else jax.device_put(vectors)
 
     def pure(self, rank: int) -> PureModule[Deberta]:
         return PureModule(functools.partial(Deberta, self.sizes, rank))
@@ -64,20 +67,23 @@ class CrossEncoder:
         ids, mask = np.zeros((count, width), np.int32), np.zeros((count, width), bool)
         for number, row in enumerate(rows):
             ids[number, : len(row)], mask[number, : len(row)] = row, True
-        return Tokens(self._vectors[ids], mask)
+        return Tokens(self._table[ids], mask)
 
     def read(self, weights: Params, pairs: Sequence[TextPair]) -> Verdicts:
         """Arrays of [pairs, 2], the shorter sentence first and then second. NaN past `MAX_PIECES`."""
         rows = [self.both_ways(*ordered(*pair)) for pair in pairs]
-        buckets = np.searchsorted(WIDTHS, [len(row) for row, _ in rows])
+        buckets, running = np.searchsorted(self.widths, [len(row) for row, _ in rows]), []
+        for bucket, width in enumerate(self.widths):
+            group, size = (
+                np.flatnonzero(buckets == bucket),
+                1 if self._on_cpu else _ACCELERATOR_PIECES // width,
+            )
+            for start in range(0, len(group), size):
+                numbers = group[start : start + size]
+                tokens = self.tokens([row for n in numbers for row in rows[n]], 2 * size, width)
+                running.append((numbers, self._run(weights, tokens)))
         found: list[Any] = [np.full((len(rows), 2, *rest), np.nan) for rest in ((self.sizes.labels,), (), ())]
-        for bucket, width in enumerate(WIDTHS):
-            group = np.flatnonzero(buckets == bucket)
-            for start in range(0, len(group), self._pairs_at_once):
-                numbers = group[start : start + self._pairs_at_once]
-                tokens = self.tokens(
-                    [row for n in numbers for row in rows[n]], 2 * self._pairs_at_once, width
-                )
-                for whole, part in zip(found, jax.device_get(self._run(weights, tokens)), strict=True):
-                    whole[numbers] = part.reshape(-1, *whole.shape[1:])[: len(numbers)]
+        for numbers, verdicts in jax.device_get(running):
+            for whole, part in zip(found, verdicts, strict=True):
+                whole[numbers] = part.reshape(-1, *whole.shape[1:])[: len(numbers)]
         return Verdicts(*found)

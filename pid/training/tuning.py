@@ -17,7 +17,7 @@ from paracore.training.checkpoints import BEST, restore_checkpoint
 from paracore.training.config import LoopConfig
 from paracore.training.schedule import Schedule
 from pid.entailment.deberta import Tokens
-from pid.entailment.encoder import WIDTHS, CrossEncoder
+from pid.entailment.encoder import CrossEncoder
 from pid.training.cross_fitting import LabelledPair
 
 _WATCHED_PAIRS = 400
@@ -48,7 +48,9 @@ def tune(
     pure = encoder.pure(rank)
     params = initial or pure.initialize(config.seed)
     rows = [encoder.both_ways(example.a, example.b) for example in fit]
-    schedule = Schedule(np.array([len(row) for row, _ in rows]), config.batch_size, config.seed, WIDTHS)
+    schedule = Schedule(
+        np.array([len(row) for row, _ in rows]), config.batch_size, config.seed, encoder.widths
+    )
     watched = dev[:: len(dev) // (_WATCHED_PAIRS + 1) + 1]
 
     def batch_at(step: int) -> LabelledBatch:

@@ -33,9 +33,18 @@ class Labelled(NamedTuple):
         return bleu(words(self.candidate), words(self.source)) < BOLD
 
 
+def written_sources() -> list[str]:
+    paths = sorted((RECIPES / "verifier" / "sources").glob("*.txt"))
+    return [line for path in paths for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def split_of(source: str) -> str:
+    return _SPLITS[zlib.crc32(source.encode()) % len(_SPLITS)]
+
+
 def labelled(split: str) -> list[Labelled]:
     rows = map(Labelled._make, read_rows(RECIPES / "verifier" / "labels.tsv"))
-    return [row for row in rows if _SPLITS[zlib.crc32(row.source.encode()) % len(_SPLITS)] == split]
+    return [row for row in rows if split_of(row.source) == split]
 
 
 def examples(split: str) -> list[LabelledPair]:

@@ -1,12 +1,14 @@
-"""Rebuilds the bundled verifier from labels.tsv. The same command resumes it.
+"""Trains a verifier on labels.tsv, and on any samples that a teacher has judged. The same command resumes.
 
-python -m recipes.verifier.train WORK
+python -m recipes.verifier.train teacher|verifier|verifier-lite WORK OUTPUT [--samples FOLDER]
 """
 
+import argparse
 import logging
-import sys
+import math
+import random
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from sklearn.linear_model import LogisticRegression
 
@@ -17,44 +19,77 @@ from paracore.storage.artifacts import write_artifact
 from paracore.training.config import LoopConfig
 from pid.entailment.encoder import TOKENIZER, CrossEncoder
 from pid.entailment.verifier import SIGNALS, Verifier
-from pid.stored import KIND, VERIFIER, VERSION, bundled_folder
+from pid.stored import KIND, VERIFIER, VERSION
+from pid.training.cross_fitting import LabelledPair
 from pid.training.tuning import tune
+from recipes.files import read_records
 from recipes.verifier.data import examples, written_examples
 
-_TRUNK, _RANK, _DTYPE = "cross-encoder/nli-deberta-v3-base", 16, "bfloat16"
-_LOOP = LoopConfig(
-    steps=900,
-    batch_size=16,
-    learning_rate=1e-3,
-    warmup_steps=30,
-    decay=True,
-    clip_norm=1.0,
-    eval_every=900,
-    checkpoint_every=50,
-)
+
+class Recipe(NamedTuple):
+    trunk: str
+    rank: int
+    batch_size: int
+    learning_rate: float
+    epochs: float
 
 
-def _stack(verifier: Verifier) -> dict[str, float]:
+_RECIPES = {
+    "teacher": Recipe("cross-encoder/nli-deberta-v3-large", 16, 48, 1e-3, 1.5),
+    "verifier": Recipe("cross-encoder/nli-deberta-v3-base", 32, 96, 2e-3, 1),
+    "verifier-lite": Recipe("cross-encoder/nli-deberta-v3-xsmall", 48, 96, 3e-3, 1),
+}
+_DTYPE, _LONGEST = "bfloat16", 144
+
+
+def _judged(folder: Path) -> list[LabelledPair]:
+    """The teacher's probabilities, as soft labels."""
+    rows = (row for path in sorted(folder.glob("*.jsonl")) for row in read_records(path))
+    scores: dict[tuple[str, str], Any] = {(row["source"], row["text"]): row["soundness"] for row in rows}
+    return [LabelledPair(*pair, score, real=False) for pair, score in scores.items()]
+
+
+def stack_of(verifier: Verifier, dev: list[LabelledPair]) -> dict[str, float]:
     """Fitted on real candidates of unseen sources alone, so that its output is their chance to be sound."""
-    dev = examples("dev")
     signals = verifier.signals([example[:2] for example in dev])
     fitted = LogisticRegression().fit(signals, [example.label for example in dev])
     return {**dict(zip(SIGNALS, fitted.coef_[0].tolist(), strict=True)), "bias": float(fitted.intercept_[0])}
 
 
+def train(recipe: Recipe, fit: list[LabelledPair], dev: list[LabelledPair], work: Path, output: Path) -> None:
+    encoder = CrossEncoder(Trunk.record(recipe.trunk, TOKENIZER), _DTYPE)
+    fit, dev = ([e for e in own if len(encoder.both_ways(e.a, e.b)[0]) <= _LONGEST] for own in (fit, dev))
+    steps = math.ceil(recipe.epochs * len(fit) / recipe.batch_size)
+    config = LoopConfig(
+        steps, recipe.batch_size, recipe.learning_rate, 40, decay=True, clip_norm=1.0, eval_every=steps
+    )
+    adapters = tune(encoder, recipe.rank, None, fit, dev, config, work, both_ways=True)
+    meta: dict[str, Any] = {"family": VERIFIER, "adapter_rank": recipe.rank, "dtype": _DTYPE}
+    with write_artifact(output, KIND, VERSION, meta) as folder:
+        save_params(folder, adapters, half=True)
+        encoder.trunk.write(folder)
+        meta["stack"] = stack_of(Verifier(encoder, load_params(folder), {}), dev)
+
+
 def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("model", choices=list(_RECIPES))
+    parser.add_argument("work", type=Path)
+    parser.add_argument("output", type=Path)
+    parser.add_argument("--samples", type=Path)
+    parser.add_argument("--most", type=int, default=160_000, help="Samples to learn from.")
+    given = parser.parse_args()
     logging.basicConfig(format="%(message)s")
     logging.getLogger("paracore").setLevel(logging.INFO)
     keep_freed_memory()
     cache_compilations()
-    encoder = CrossEncoder(Trunk.record(_TRUNK, TOKENIZER), _DTYPE)
-    fit, work = examples("train") + written_examples(), Path(sys.argv[1])
-    adapters = tune(encoder, _RANK, None, fit, examples("dev"), _LOOP, work, both_ways=True)
-    meta: dict[str, Any] = {"family": VERIFIER, "adapter_rank": _RANK, "dtype": _DTYPE}
-    with write_artifact(bundled_folder(VERIFIER), KIND, VERSION, meta) as folder:
-        save_params(folder, adapters, half=True)
-        encoder.trunk.write(folder)
-        meta["stack"] = _stack(Verifier(encoder, load_params(folder), {}))
+    judged = _judged(given.samples) if given.samples else []
+    fit = (
+        examples("train") + written_examples() + random.Random(0).sample(judged, min(given.most, len(judged)))
+    )
+    train(_RECIPES[given.model], fit, examples("dev"), given.work, given.output)
 
 
 if __name__ == "__main__":
