@@ -47,7 +47,7 @@ def train(task: Task, config: LoopConfig, workdir: Path) -> dict[str, float]:
     steps = range(int(state.step), config.steps)
     update, state = make_update(config, task.loss, task.frozen), parallel.replicate(state)
     with task.batches(steps) as batches, contextlib.closing(_Standing(steps, workdir)) as progress:
-        for step, batch in enumerate(batches, steps.start + 1):
+        for step, batch in enumerate(parallel.prefetch_to_devices(batches), steps.start + 1):
             state, totals = update(state, batch)
             evaluates = step % config.eval_every == 0 or step == config.steps
             saves = evaluates or step % config.checkpoint_every == 0

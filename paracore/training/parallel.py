@@ -1,7 +1,8 @@
 """Every use of several devices or hosts."""
 
-from collections.abc import Callable
-from typing import Any
+import collections
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
@@ -9,6 +10,13 @@ from jax.experimental import multihost_utils
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 AXIS = "devices"
+_BATCHES_AHEAD = 2
+
+
+class _Placed(NamedTuple):
+    """A batch whose rows have been dealt to this host's devices."""
+
+    batch: Any
 
 
 def join_hosts(coordinator: str | None, processes: int | None, process_id: int | None) -> None:
@@ -44,11 +52,24 @@ def across_devices(update: Callable[[Any, Any, Any], Any], constants: Any) -> Ca
     mapped = jax.pmap(update, axis_name=AXIS, donate_argnums=0)
     # As an argument, since XLA would copy a closed-over array into each compiled program.
     placed = replicate(constants) if constants else constants
+    return lambda state, batch: mapped(state, _place(batch).batch, placed)
 
-    def per_device(rows: np.ndarray) -> np.ndarray:
-        return rows.reshape(jax.local_device_count(), -1, *rows.shape[1:])
 
-    return lambda state, batch: mapped(state, jax.tree.map(per_device, batch), placed)
+def prefetch_to_devices(batches: Iterable[Any]) -> Iterator[Any]:
+    """Starts each batch's transfer two steps before `across_devices` needs it."""
+    ahead: collections.deque[_Placed] = collections.deque()
+    for batch in batches:
+        ahead.append(_place(batch))
+        if len(ahead) > _BATCHES_AHEAD:
+            yield ahead.popleft()
+    yield from ahead
+
+
+def _place(batch: Any) -> _Placed:
+    if isinstance(batch, _Placed):
+        return batch
+    dealt = jax.tree.map(lambda rows: rows.reshape(jax.local_device_count(), -1, *rows.shape[1:]), batch)
+    return _Placed(jax.device_put(dealt, NamedSharding(_local_mesh(), PartitionSpec(AXIS))))
 
 
 def replicate(tree: Any) -> Any:
