@@ -27,6 +27,7 @@ from dge_jax.model.dropout import Dropout
 from dge_jax.model.generator import Generator
 from dge_jax.model.network import Forced
 from paracore.errors import UserError
+from paracore.pretrained.precision import in_full_precision
 from paracore.pure import Params
 from paracore.settings import check_ranges, setting
 from paracore.training import parallel
@@ -93,7 +94,7 @@ class Searcher:
         self._options = options.suited_to(generator)
         self._vocabulary, self._data = generator.preprocessor.vocabulary, generator.preprocessor.config
         self._search = functools.cache(
-            lambda beam, n_best: parallel.over_local_rows(functools.partial(self._beams, beam, n_best))
+            lambda beam, n_best: self._compiled(functools.partial(self._beams, beam, n_best))
         )
         self.use(generator.params)
 
@@ -104,7 +105,10 @@ class Searcher:
 
     @functools.cached_property
     def _force(self) -> Callable[[Any, Any], Any]:
-        return parallel.over_local_rows(self._forced)
+        return self._compiled(self._forced)
+
+    def _compiled(self, function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+        return parallel.over_local_rows(in_full_precision(function, self._generator.config.dtype))
 
     def use(self, params: Params) -> None:
         """Swaps the weights and keeps what has been compiled."""

@@ -24,9 +24,7 @@ class ModelConfig:
     )
     kl_steps: int = setting(4000, "Updates over which the weight of the latent's KL term rises to 1.", 1)
     strict: bool = setting(False, "Have the verifier judge the model's paraphrases.")
-    dtype: str = choice(
-        "Of a pretrained trunk's matrix products: float32 or bfloat16.", "float32", "bfloat16"
-    )
+    dtype: str = choice("Of the large matrix products: float32 or bfloat16.", "float32", "bfloat16")
     architecture: str = setting(
         "", "A trunk by name; by default lstm, or what --trunk or --latent-size implies."
     )

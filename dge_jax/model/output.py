@@ -32,7 +32,10 @@ def target_log_probs(
 ) -> Float[Array, "batch target"]:
     if bias is not None:
         # The bias rides along as one more feature, which saves a pass over the logits.
-        features, table = _with_ones(features), jnp.concatenate([table, bias[:, None]], axis=1)
+        features, table = (
+            _with_ones(features),
+            jnp.concatenate([table, bias[:, None].astype(table.dtype)], axis=1),
+        )
     chosen = jnp.sum(features * table[target], axis=-1)
     total = _log_normalizer(features.reshape(target.size, -1), table).reshape(target.shape)
     if pointed:
@@ -66,8 +69,8 @@ def _forward(features: Array, table: Array) -> tuple[Array, tuple[Array, ...]]:
 def _backward(saved: tuple[Array, ...], gradient: Array) -> tuple[Array, Array]:
     features, table, weights, total = saved
     scale = gradient[:, None] / total
-    d_table = jax.lax.optimization_barrier(weight_gradient(features * scale, weights)).T
-    return matmul(weights, table) * scale, d_table.astype(table.dtype)
+    d_table = jax.lax.optimization_barrier(weight_gradient(features * scale, weights, table.dtype)).T
+    return matmul(weights, table) * scale, d_table
 
 
 _log_normalizer.defvjp(_forward, _backward)

@@ -1,7 +1,7 @@
-"""Matrix products with frozen weights, which may be held in bfloat16. Sums and results stay float32."""
+"""Matrix products with weights that may be held in bfloat16. Sums and results stay float32."""
 
 import functools
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +20,19 @@ def _multiplies_bfloat16() -> bool:
     return jax.default_backend() != "cpu" or (_CPU_INFO.exists() and "avx512_bf16" in _CPU_INFO.read_text())
 
 
+def product_dtype(dtype: str) -> str:
+    """`dtype`, if this device gains by it."""
+    return dtype if dtype == "float32" or _multiplies_bfloat16() else "float32"
+
+
+def in_full_precision(function: Callable[..., Any], dtype: str) -> Callable[..., Any]:
+    """Makes float32 mean float32: left alone, a GPU keeps 10 bits of each factor and a TPU 7."""
+    return jax.default_matmul_precision("highest")(function) if dtype == "float32" else function
+
+
 def narrowed(weights: Mapping[str, Any], names: Iterable[str], dtype: str) -> Params:
     """`weights` with the named ones in `dtype`, if this device gains by it."""
-    if dtype == "float32" or not _multiplies_bfloat16():
+    if product_dtype(dtype) == "float32":
         return dict(weights)
     return {**weights, **{name: weights[name].astype(jnp.bfloat16) for name in names}}
 

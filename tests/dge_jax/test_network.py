@@ -1,5 +1,8 @@
 """The network against the paper's equations, written out in NumPy for one sentence at a time."""
 
+import dataclasses
+import re
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -14,6 +17,7 @@ from dge_jax.data.examples import Example, PhrasePair, Tag
 from dge_jax.data.vocabulary import BOS, EOS
 from dge_jax.model.config import ModelConfig
 from dge_jax.model.dropout import Dropout
+from paracore.pretrained import precision
 
 VOCABULARY = toy.letters_vocabulary()
 SIZES = {"embedding_size": 5, "hidden_size": 6, "attention_size": 4}
@@ -118,6 +122,28 @@ def test_hand_written_gradients_match_finite_differences_of_the_equations():
         assert np.sum(gradients[name] * direction) == pytest.approx(
             (higher - lower) / 2e-6, rel=2e-3, abs=2e-5
         ), name
+
+
+def test_bfloat16_narrows_the_products_and_keeps_the_loss_and_gradients_in_float32(monkeypatch):
+    monkeypatch.setattr(precision, "_multiplies_bfloat16", lambda: True)
+    config, data = NETWORKS["editor"]
+    results = []
+    for dtype in ("float32", "bfloat16"):
+        pure, params = toy.random_network(dataclasses.replace(config, dtype=dtype), data, len(VOCABULARY))
+        lowered = jax.jit(jax.value_and_grad(pure.loss, has_aux=True)).lower(params, batch_of(data))
+        (loss, _), gradients = lowered.compile()(params, batch_of(data))
+        results.append(np.concatenate([loss[None], *map(np.ravel, gradients.values())]))
+        assert {leaf.dtype.name for leaf in (loss, *gradients.values())} == {"float32"}
+    products = re.findall(r"dot_general.*: \(tensor<\S*?(b?f\d+)>, tensor<\S*?(b?f\d+)>", lowered.as_text())
+    assert products.count(("bf16", "bf16")) > len(products) / 2 and all(a == b for a, b in products)
+    assert 0 < np.linalg.norm(results[1] - results[0]) < 0.02 * np.linalg.norm(results[0][1:])
+
+
+def test_float32_asks_an_accelerator_for_full_precision():
+    pure, params = toy.random_network(*NETWORKS["editor"], len(VOCABULARY))
+    exact = jax.jit(precision.in_full_precision(lambda p, b: stepped(pure, p, b), "float32"))
+    products = re.findall("dot_general.*", exact.lower(params, batch_of(NETWORKS["editor"][1])).as_text())
+    assert products and all("HIGHEST" in product for product in products)
 
 
 def posterior(p, config, example):

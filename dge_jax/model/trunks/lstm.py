@@ -9,6 +9,7 @@ from flax import nnx
 from jaxtyping import Array, Bool, Float
 
 from dge_jax.model.linear import Linear, weight_gradient
+from paracore.pretrained.precision import matmul
 
 _SHUT = -1e4
 
@@ -42,7 +43,7 @@ class Lstm(nnx.Module):
         return _unroll(driven, self.recurrent[...], start)[::-1]
 
     def step(self, inputs: Float[Array, "*batch inputs"], state: LstmState) -> LstmState:
-        return _advance(_activate(self.drive(inputs) + state.hidden @ self.recurrent[...]), state.cell)
+        return _advance(_activate(self.drive(inputs) + matmul(state.hidden, self.recurrent[...])), state.cell)
 
 
 def _scale(width: int) -> np.ndarray:
@@ -68,7 +69,7 @@ def _unroll(driven: Array, recurrent: Array, hidden: Array) -> Array:
 
 def _unroll_forward(driven: Array, recurrent: Array, hidden: Array) -> tuple[Array, tuple[Array, ...]]:
     def step(state: LstmState, drive: Array) -> tuple[LstmState, tuple[Array, LstmState]]:
-        gates = _activate(drive + state.hidden @ recurrent)
+        gates = _activate(drive + matmul(state.hidden, recurrent))
         state = _advance(gates, state.cell)
         return state, (gates, state)
 
@@ -90,7 +91,7 @@ def _unroll_backward(saved: tuple[Array, ...], hidden_gradients: Array) -> tuple
             [d_cell * candidate, d_cell * cell_before, d_cell * let_in, d_hidden * squashed], -1
         )
         d_drive = d_gate * (scale**2 - (gate - (1 - scale)) ** 2)
-        return LstmState(d_drive @ transposed, d_cell * keep), d_drive
+        return LstmState(matmul(d_drive, transposed), d_cell * keep), d_drive
 
     zeros = jnp.zeros_like(first_hidden)
     cells_before = jnp.concatenate([zeros[None], cells[:-1]])
@@ -98,7 +99,8 @@ def _unroll_backward(saved: tuple[Array, ...], hidden_gradients: Array) -> tuple
         step, LstmState(zeros, zeros), (gates, cells, cells_before, hidden_gradients), reverse=True
     )
     # One large product here, where automatic differentiation would add up a small one each step.
-    d_recurrent = weight_gradient(jnp.concatenate([first_hidden[None], hiddens[:-1]]), d_driven)
+    hiddens_before = jnp.concatenate([first_hidden[None], hiddens[:-1]])
+    d_recurrent = weight_gradient(hiddens_before, d_driven, recurrent.dtype)
     return d_driven, d_recurrent, first.hidden
 
 

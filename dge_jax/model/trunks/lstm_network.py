@@ -13,6 +13,7 @@ from dge_jax.model.dropout import Dropout
 from dge_jax.model.linear import Linear
 from dge_jax.model.network import Features, Memory, Network, Position
 from dge_jax.model.trunks.lstm_trunk import LstmTrunk
+from paracore.pretrained.precision import product_dtype
 
 
 class _Encoded(NamedTuple):
@@ -71,4 +72,5 @@ class LstmNetwork(Network):
         return Features(self.narrow(output) if self.config.narrow_output else output, hidden, attentional)
 
     def output_weights(self) -> tuple[Array, Array]:
-        return self.embedding[...] if self.config.narrow_output else self.output[...], self.output_bias[...]
+        table = self.embedding if self.config.narrow_output else self.output
+        return table[...].astype(product_dtype(self.config.dtype)), self.output_bias[...]
