@@ -14,16 +14,18 @@ from dge_jax.model.generator import Generator
 from dge_jax.options import Options
 from dge_jax.pipeline.candidates import Candidate, from_lattice, from_search, paths_to_search
 from dge_jax.pipeline.edits import find_edits
-from dge_jax.pipeline.judges import Judges, judges_for
+from dge_jax.pipeline.judges import SURE_SOUNDNESS, Judges, judges_for
 from dge_jax.pipeline.lattice import LatticePath, Swap, find_swaps, paths, text_after
 from dge_jax.pipeline.ranking import choose
-from dge_jax.pipeline.screening import Pool, Stage, screen
+from dge_jax.pipeline.screening import Pool, Scored, Stage, screen
 from dge_jax.pipeline.source import ParsedSource
 from dge_jax.results import Paraphrase, Result
 from paracore.errors import UserError
+from paracore.text.tokens import words
 
 MAX_CHARACTERS = 10_000
 _PATHS = 6
+_LIGHTER = {"heavy": ("medium", "light"), "medium": ("light",)}
 
 
 class Outcome(NamedTuple):
@@ -118,33 +120,54 @@ class Editor:
         return [([(candidate, None) for candidate in candidates], "no_candidate") for candidates in found]
 
     def _checked(self, sources: Sequence[ParsedSource], options: Options) -> list[_Choice]:
-        judges = self._judges
-        pools = self.pools(sources, options)
-        for pool in pools:
-            for item in pool.members:
-                item.merit = judges.weights.merit(
-                    pool.parsed.requirements.base, item.candidate, options.change
-                )
-            # One call a sentence, so that no rounding depends on the rest of the batch.
-            passed = screen([(pool, item) for item in pool.members], judges.quick)
-            pool.members = list(itertools.compress(pool.members, passed))
-        chosen = choose(pools, options.n, (*judges.slow, *self._stages), len(judges.quick))
+        """A sentence with too few results, or a doubtful first one, is searched again at a lighter change."""
+        pools = [Pool(parsed) for parsed in sources]
+        chosen = self._choose(pools, self.candidates(sources, options), options)
+        for change in self._lighter(options):
+            wanting = [
+                number
+                for number, own in enumerate(chosen)
+                if len(own) < options.n or own[0].probability < SURE_SOUNDNESS
+            ]
+            lighter = [sources[number].changed_by(change) for number in wanting]
+            found = self._search(lighter, [paths_to_search(parsed, ()) for parsed in lighter], options)
+            again = self._choose([pools[number] for number in wanting], found, options)
+            for number, own in zip(wanting, again, strict=True):
+                chosen[number] = own
         return [
             ([(item.candidate, item.probability) for item in items], pool.reached[1])
             for pool, items in zip(pools, chosen, strict=True)
         ]
 
-    def pools(self, sources: Sequence[ParsedSource], options: Options) -> list[Pool]:
-        """Each sentence's candidates that keep the promises, from the search and from the lattice."""
+    def _lighter(self, options: Options) -> tuple[str, ...]:
+        generator = self.generator
+        can_lighten = generator.config.strict and generator.preprocessor.config.steering
+        return _LIGHTER.get(options.change, ()) if can_lighten and self.options.beam > 1 else ()
+
+    def _choose(
+        self, pools: Sequence[Pool], found: Sequence[Sequence[Candidate]], options: Options
+    ) -> list[list[Scored]]:
+        """Adds the candidates to their pools, and chooses from all that these then hold."""
+        judges = self._judges
+        for pool, candidates in zip(pools, found, strict=True):
+            items, base = pool.honest(candidates, options.constraints), words(pool.parsed.requirements.base)
+            for item in items:
+                item.merit = judges.weights.merit(base, item.candidate, options.change)
+            # One call a sentence, so that no rounding depends on the rest of the batch.
+            pool.members += itertools.compress(items, screen([(pool, item) for item in items], judges.quick))
+        return choose(pools, options.n, (*judges.slow, *self._stages), len(judges.quick))
+
+    def candidates(self, sources: Sequence[ParsedSource], options: Options) -> list[list[Candidate]]:
+        """Each sentence's unchecked candidates, from the search and from the lattice."""
         count = max(_PATHS, options.n)
         lattices = [paths(self.swaps(parsed, options), options.change, count) for parsed in sources]
-        pools = []
-        for parsed, own, found in zip(
-            sources, lattices, self._searched(sources, lattices, options), strict=True
-        ):
-            found += from_lattice(parsed, [*own, *([()] if parsed.requirements.applied else [])])
-            pools.append(Pool.of(parsed, found, options.constraints))
-        return pools
+        marks = [paths_to_search(*item) for item in zip(sources, lattices, strict=True)]
+        return [
+            found + from_lattice(parsed, [*own, *([()] if parsed.requirements.applied else [])])
+            for parsed, own, found in zip(
+                sources, lattices, self._search(sources, marks, options), strict=True
+            )
+        ]
 
     def swaps(self, parsed: ParsedSource, options: Options) -> list[Swap]:
         """The checks trust a pair of the user's, so each is first judged alone in its place.
@@ -159,22 +182,12 @@ class Editor:
         judged = {swap: swap._replace(fit=fit) for swap, fit in zip(given, fits, strict=True)}
         return [swap for swap in (judged.get(swap, swap) for swap in swaps) if swap.fit >= judges.least_fit]
 
-    def _searched(
-        self, sources: Sequence[ParsedSource], lattices: Sequence[Sequence[LatticePath]], options: Options
+    def _search(
+        self, sources: Sequence[ParsedSource], marks: Sequence[Sequence[LatticePath]], options: Options
     ) -> list[list[Candidate]]:
-        """A strict model also tries each lighter change, at half the beam, since bold ones often fail."""
-        marks = [paths_to_search(*item) for item in zip(sources, lattices, strict=True)]
-        beam, seed = self.options.beam, options.seed
-        can_lighten = self.generator.preprocessor.config.steering and options.change != "light" and beam > 1
-        if not (self.generator.config.strict and can_lighten):
-            return from_search(self.searcher, sources, marks, beam, guarded=True, seed=seed)
-        lighter = [
-            parsed for level in zip(*map(ParsedSource.lighter, sources), strict=True) for parsed in level
-        ]
-        free = itertools.islice(itertools.cycle(own[:1] for own in marks), len(lighter))
-        half = (beam + 1) // 2
-        found = from_search(self.searcher, [*sources, *lighter], [*marks, *free], half, True, half, seed)
-        return [list(itertools.chain(*found[number :: len(sources)])) for number in range(len(sources))]
+        """Where a lighter search may follow, each has half the beam."""
+        beam = (self.options.beam + 1) // 2 if self._lighter(options) else self.options.beam
+        return from_search(self.searcher, sources, marks, beam, True, beam, options.seed)
 
 
 def _paraphrase(

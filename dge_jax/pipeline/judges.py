@@ -12,6 +12,8 @@ from dge_jax.pipeline.screening import Stage
 
 # On the verifier's dev labels, a higher bar answers far fewer sentences and is hardly less faulty.
 LEAST_SOUNDNESS = 0.5
+# Below this, a first result is worth the time of another search.
+SURE_SOUNDNESS = 0.85
 # The user has asked for these swaps, so their bar is lower.
 _LEAST_FIT = 0.3
 

@@ -24,12 +24,13 @@ class Weights(NamedTuple):
     aim: float
     demanded: float
 
-    def merit(self, base: str, candidate: Candidate, change: str) -> float:
-        likeness = bleu(words(candidate.text), words(base)) if self.aim else 0.0
+    def merit(self, base: Sequence[str], candidate: Candidate, change: str) -> float:
+        keys = words(candidate.text)
+        likeness = bleu(keys, base) if self.aim else 0.0
         wanted, pull = _AIMS[change]
         return (
             self.score * (self.lattice_score if candidate.score is None else candidate.score)
-            + self.novelty * (1 - _overlap(_bigrams(candidate.text), _bigrams(base)))
+            + self.novelty * (1 - _overlap(_bigrams(keys), _bigrams(base)))
             - self.aim * pull * abs(likeness - wanted)
             + self.demanded * sum(swap.demanded for swap in candidate.obeyed)
         )
@@ -55,34 +56,34 @@ def choose(pools: Sequence[Pool], n: int, stages: Sequence[Stage], first_step: i
 
 def _choosing(pool: Pool, n: int, chosen: list[Scored]) -> Generator[Scored | None, bool, None]:
     """Yields each candidate that must be checked, and is sent whether it passed. None ends it."""
-    base = _bigrams(pool.parsed.requirements.base)
-    changes = {item.candidate.text: _bigrams(item.candidate.text) ^ base for item in pool.members}
+    base = _bigrams(words(pool.parsed.requirements.base))
+    changes = {item.candidate.text: _bigrams(words(item.candidate.text)) ^ base for item in pool.members}
 
     def worth(item: Scored) -> float:
         change = changes[item.candidate.text]
         likeness = (_overlap(change, changes[other.candidate.text]) for other in chosen)
         return item.merit - _VARIETY * max(likeness, default=0)
 
-    waiting, passed = list(pool.members), set()
-    while waiting and len(chosen) < n:
-        best = max(waiting, key=worth)
-        text = best.candidate.text
-        if id(best) in passed:
-            chosen.append(best)
-            waiting = [item for item in waiting if copy_key(item.candidate.text) != copy_key(text)]
-            continue
+    waiting = pool.members
+    while len(chosen) < n:
         # The same text from another search would get the same verdict.
-        waiting = [
-            item for item in waiting if (item.candidate.text, item.reference) != (text, best.reference)
-        ]
-        if (yield best):
-            passed.add(id(best))
-            waiting.insert(0, best)
+        waiting = [item for item in waiting if pool.verdicts.get(item.key, item) is item]
+        if not waiting:
+            break
+        best = max(waiting, key=worth)
+        if best.key in pool.verdicts:
+            chosen.append(best)
+            waiting = [
+                item for item in waiting if copy_key(item.candidate.text) != copy_key(best.candidate.text)
+            ]
+        elif (yield best):
+            pool.verdicts[best.key] = best
+        else:
+            pool.verdicts[best.key] = None
     yield None
 
 
-def _bigrams(text: str) -> _Bigrams:
-    keys = words(text)
+def _bigrams(keys: Sequence[str]) -> _Bigrams:
     return set(zip(["", *keys], [*keys, ""], strict=True))
 
 

@@ -37,23 +37,29 @@ class Scored:
     probability: float
     merit: float = 0.0
 
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.candidate.text, self.reference
+
 
 @dataclass
 class Pool:
-    """One sentence's candidates. `reached` is the furthest step that any got to, and its reason."""
+    """One sentence's candidates. `reached` is the furthest step that any got to, and its reason.
+
+    `verdicts` has the member that passed, or None, for each text and reference that has been checked.
+    """
 
     parsed: ParsedSource
     members: list[Scored] = field(default_factory=list)
     reached: tuple[int, str] = (0, _EARLY_REASONS[0])
+    verdicts: dict[tuple[str, str], Scored | None] = field(default_factory=dict)
 
-    @classmethod
-    def of(cls, parsed: ParsedSource, candidates: Sequence[Candidate], constraints: Constraints) -> "Pool":
-        honest = [c for c in candidates if _keeps_promises(parsed, c.text, constraints)]
-        members = [
-            _unchecked(parsed, candidate) for candidate in honest if _has_real_words(parsed, candidate)
-        ]
-        step = bool(candidates) + bool(honest)
-        return cls(parsed, members, (step, _EARLY_REASONS[step]))
+    def honest(self, candidates: Sequence[Candidate], constraints: Constraints) -> list[Scored]:
+        """Those that keep the promises and make up no word."""
+        kept = [c for c in candidates if _keeps_promises(self.parsed, c.text, constraints)]
+        step = bool(candidates) + bool(kept)
+        self.reached = max(self.reached, (step, _EARLY_REASONS[step]))
+        return [_unchecked(self.parsed, c) for c in kept if _has_real_words(self.parsed, c)]
 
 
 def screen(items: Sequence[tuple[Pool, Scored]], stages: Sequence[Stage], first_step: int = 0) -> list[bool]:

@@ -14,7 +14,6 @@ from paracore.text.figures import is_spelled
 from paracore.text.tokens import Token
 
 _TAGS = {"none": Tag.SUBSTITUTE, "light": Tag.LIGHT, "medium": Tag.MEDIUM, "heavy": Tag.HEAVY}
-_LIGHTER = {Tag.HEAVY: (Tag.MEDIUM, Tag.LIGHT), Tag.MEDIUM: (Tag.LIGHT,)}
 
 
 @dataclass(frozen=True)
@@ -54,8 +53,8 @@ class ParsedSource:
         avoided = dict.fromkeys(tuple(self.preprocessor.vocabulary.words(form)) for form in forms)
         return Rules(tuple(required), tuple(avoided))
 
-    def lighter(self) -> list["ParsedSource"]:
-        return [replace(self, example=self.example._replace(tag=tag)) for tag in _LIGHTER[self.example.tag]]
+    def changed_by(self, change: str) -> "ParsedSource":
+        return replace(self, example=self.example._replace(tag=_TAGS[change]))
 
     def is_fixed(self, token: Token) -> bool:
         return token.key in SLOTS or any(

@@ -46,10 +46,10 @@ from recipes.files import write_records
 _SAMPLES, _TEMPERATURE = 8, 0.8
 # Of a prompt's samples by reward, the worst two and the best two carry most of the gradient.
 _KEPT = [0, 1, -2, -1]
-_UPDATES_A_ROUND, _ROUNDS_AHEAD, _SAVE_EVERY = 4, 2, 10
+_UPDATES_A_ROUND, _ROUNDS_AHEAD, _SAVE_EVERY = 4, 2, 20
 # Beside advantages: the weight of a written pair, and of the KL divergence from the starting model.
 _WRITTEN_WEIGHT, _KL_WEIGHT = 0.1, 0.015
-_AVERAGING = 0.85
+_AVERAGING = 0.92
 _START = "start/"
 
 
@@ -216,8 +216,8 @@ def main() -> None:
     for name in ("model", "judge", "sources", "pairs", "work"):
         parser.add_argument(name, type=Path)
     parser.add_argument("--rounds", type=int, default=150)
-    parser.add_argument("--prompts", type=int, default=256, help="Sources in a round.")
-    parser.add_argument("--learning-rate", type=float, default=3e-4)
+    parser.add_argument("--prompts", type=int, default=128, help="Sources in a round.")
+    parser.add_argument("--learning-rate", type=float, default=2.5e-4)
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
     cache_compilations()

@@ -1,63 +1,77 @@
-"""Writes a generator's unchecked candidates for the sentences in sources/, to be labelled.
+"""Writes unchecked candidates that have no label yet, for the sentences in sources/.
 
-python -m recipes.verifier.candidates MODEL OUTPUT
+python -m recipes.verifier.candidates search MODEL OUTPUT.jsonl --split dev --sources 300
+python -m recipes.verifier.candidates samples FOLDER OUTPUT.jsonl --sources 6000
 
-Each part is a file of its own, so the same command resumes.
+`search` runs a generator as a user would. `samples` draws on those that reinforcement has logged.
 """
 
+import argparse
+import collections
 import random
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from dge_jax.constraints.promises import copy_key
-from dge_jax.data.examples import Tag
 from dge_jax.decoding.searcher import SearchOptions
 from dge_jax.model.generator import load_generator
 from dge_jax.options import Options
-from dge_jax.pipeline.candidates import Candidate
 from dge_jax.pipeline.editor import Editor
 from dge_jax.pipeline.screening import Pool
 from paracore.cli.runtime import cache_compilations, keep_freed_memory
-from recipes.files import RECIPES, write_records
+from recipes.files import read_records, write_records
+from recipes.verifier.data import labelled, split_of, written_sources
 
-_PARTS, _HEAVY_PARTS, _SAMPLED = 16, 4, (1, 9)
-_SWAP_SHARE = 0.35
-# How many candidates a source gets, and how often the best light one is among them.
-_TAKEN = {"heavy": (4, 0.4), "medium": (5, 1.0)}
-
-
-def _picked(pool: Pool, change: str, draw: random.Random) -> list[Candidate]:
-    """The best of each amount of change, which users will see, and others at random."""
-    found, (count, light_share) = [item.candidate for item in pool.members], _TAKEN[change]
-    by_tag = {tag: [candidate for candidate in found if candidate.example.tag == tag] for tag in Tag}
-    light = by_tag[Tag.LIGHT][:1] if draw.random() < light_share else []
-    others = [*(by_tag[Tag.HEAVY] if change == "heavy" else by_tag[Tag.LIGHT]), *by_tag[Tag.MEDIUM]]
-    order = [*by_tag[Tag.HEAVY][:1], *by_tag[Tag.MEDIUM][:1], *light, *draw.sample(others, len(others))]
-    searched = list({copy_key(candidate.text): candidate for candidate in order}.values())[:count]
-    swaps = [c for c in by_tag[Tag.SUBSTITUTE] if all(c.text != other.text for other in searched)]
-    return searched + (draw.sample(swaps, 1) if swaps and draw.random() < _SWAP_SHARE else [])
+_TAKEN, _SWAP_SHARE = 4, 0.25
+# A source, a candidate, and the way in which it was made.
+Found = tuple[str, str, str]
 
 
-def _records(editor: Editor, texts: list[str], part: int) -> Iterator[dict[str, str]]:
-    change, draw = "heavy" if part < _HEAVY_PARTS else "medium", random.Random(part)
-    options = Options.of(change=change, sample=part in _SAMPLED, seed=part)
-    for pool in editor.pools(editor.parsed(texts, options), options):
-        for candidate in _picked(pool, change, draw):
-            way = "swap" if candidate.score is None else "sample" if part in _SAMPLED else "beam"
-            yield {"source": pool.parsed.requirements.source, "candidate": candidate.text, "way": way}
+def searched(model: Path, texts: list[str], draw: random.Random) -> Iterator[Found]:
+    """The best of the beam, others at random, and now and then a dictionary's swap."""
+    editor = Editor(load_generator(model), SearchOptions())
+    for change, own in (("heavy", texts[::3]), ("medium", texts[1::3] + texts[2::3])):
+        options = Options.of(change=change)
+        sources = editor.parsed(own, options)
+        for parsed, found in zip(sources, editor.candidates(sources, options), strict=True):
+            honest = [item.candidate for item in Pool(parsed).honest(found, options.constraints)]
+            beams, swaps = ([c.text for c in honest if (c.score is None) == flag] for flag in (False, True))
+            chosen = dict.fromkeys(beams[:1] + draw.sample(beams, len(beams)))
+            yield from ((parsed.requirements.source, text, "beam") for text in list(chosen)[:_TAKEN])
+            if swaps and draw.random() < _SWAP_SHARE:
+                yield parsed.requirements.source, draw.choice(swaps), "swap"
+
+
+def sampled(folder: Path, texts: list[str], draw: random.Random) -> Iterator[Found]:
+    """Those that the judge passes are favoured, since only their faults are shipped."""
+    scores: dict[str, dict[str, float]] = collections.defaultdict(dict)
+    for path in sorted(folder.glob("*.jsonl")):
+        for row in read_records(path):
+            scores[row["source"]][row["text"]] = row["soundness"]
+    for source in texts:
+        own = scores[source]
+        order = sorted(own, key=lambda text: draw.expovariate(own[text] + 0.1))
+        yield from ((source, text, "sample") for text in order[:_TAKEN])
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("way", choices=["search", "samples"])
+    parser.add_argument("origin", type=Path)
+    parser.add_argument("output", type=Path)
+    parser.add_argument("--split", choices=["train", "dev", "test"], default="train")
+    parser.add_argument("--sources", type=int, required=True)
+    given, draw = parser.parse_args(), random.Random(0)
     keep_freed_memory()
     cache_compilations()
-    editor, output = Editor(load_generator(sys.argv[1]), SearchOptions(batch_size=12)), Path(sys.argv[2])
-    paths = sorted((RECIPES / "verifier" / "sources").glob("*.txt"))
-    texts = [line for path in paths for line in path.read_text(encoding="utf-8").splitlines()]
-    for part in range(_PARTS):
-        if not (path := output / f"{part}.jsonl").exists():
-            write_records(path, _records(editor, texts[part::_PARTS], part))
-            print(path, flush=True)
+    done = {row.source for row in labelled(given.split)}
+    texts = [text for text in written_sources() if split_of(text) == given.split and text not in done]
+    texts = draw.sample(texts, min(given.sources, len(texts)))
+    found = (searched if given.way == "search" else sampled)(given.origin, texts, draw)
+    write_records(
+        given.output, (dict(zip(("source", "candidate", "way"), row, strict=True)) for row in found)
+    )
 
 
 if __name__ == "__main__":

@@ -43,3 +43,17 @@ def test_lazy_checking_equals_checking_everything(seed):
         passed = screen([(pool, item) for item in pool.members], [Stage(check)])
         pool.members = [item for item, ok in zip(pool.members, passed, strict=True) if ok]
     assert lazy == choose(pools, 3, []) and all(len(own) == 3 for own in lazy)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_choosing_again_from_a_grown_pool_checks_nothing_twice(seed):
+    rng = random.Random(seed)
+    merits = {" ".join(rng.sample(WORDS, 5)): -8 * rng.random() for _ in range(30)}
+    check = Table({text: rng.choice([0.0, 1.0, rng.random()]) for text in merits})
+    [pool], [later] = pools_of([dict(list(merits.items())[:10])]), pools_of([merits])
+    choose([pool], 3, [Stage(check)])
+    pool.members += later.members
+    again = choose([pool], 3, [Stage(check)])
+    asked = [text for batch in check.batches for text in batch]
+    assert len(asked) == len(set(asked))
+    assert again == choose(pools_of([merits]), 3, [Stage(check)])
