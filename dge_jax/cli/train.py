@@ -7,6 +7,7 @@ example: dge train --preset=small --train=train.tsv --dev=dev.tsv --dictionary=t
 """
 
 import json
+import os
 
 from absl import flags as absl_flags
 
@@ -23,8 +24,9 @@ from paracore.cli.setting_flags import define_settings, given_settings
 from paracore.training import parallel
 from paracore.training.config import LoopConfig
 
+_MOST_WORKERS = 8
 _CONFIGS = (LoopConfig, ModelConfig, DataConfig)
-ADVANCED = {"trunks", *(name for config in _CONFIGS for name in config.__dataclass_fields__)} - {
+ADVANCED = {"trunks", "tf_data", *(name for config in _CONFIGS for name in config.__dataclass_fields__)} - {
     "steps",
     "seed",
     "batch_size",
@@ -53,6 +55,16 @@ def define_flags(flags: absl_flags.FlagValues) -> None:
         1,
         flag_values=flags,
     )
+    absl_flags.DEFINE_integer(
+        "workers",
+        max(1, min(_MOST_WORKERS, (os.cpu_count() or 1) // 2)),
+        "Processes that retrieve at set-up and make steered batches; by default half the cores, at most 8.",
+        1,
+        flag_values=flags,
+    )
+    absl_flags.DEFINE_bool(
+        "tf_data", False, "Retrieve inside tf.data at each step, not once at set-up.", flag_values=flags
+    )
     for config in _CONFIGS:
         define_settings(flags, config, defaults=False)
     runtime.define_flags(flags)
@@ -64,7 +76,10 @@ def run(flags: absl_flags.FlagValues) -> None:
     require(flags, "train", "dev", "workdir")
     runtime.start(flags)
     hosts.join(flags)
-    given = {name: getattr(flags, name) for name in ("dev", "dictionary", "init", "text", "text_sentences")}
+    given = {
+        name: getattr(flags, name)
+        for name in ("dev", "dictionary", "init", "text", "text_sentences", "workers", "tf_data")
+    }
     given |= given_settings(flags, *_CONFIGS)
     preset = flags.preset if flags["preset"].present else None
     best = train(flags.train, flags.workdir, preset=preset, options=read_options(flags), **given)

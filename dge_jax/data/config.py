@@ -34,9 +34,24 @@ class DataConfig:
         0, "Most pairs for one sentence, lest popular ones dominate; 0 is all.", 0
     )
     max_length: int = setting(64, "Pairs with more tokens are counted and skipped.", 4, MAX_TOKENS)
+    widths: str = setting(
+        "", "The widths that batches are padded to, as in 20,64. Each is compiled once; by default twelve."
+    )
+
+    @property
+    def ladder(self) -> tuple[int, ...]:
+        """The `widths`, rising; none if they are left to the pipeline."""
+        widths = self.widths.replace(",", " ").split()
+        if not all(width.isdecimal() and 0 < int(width) <= MAX_TOKENS for width in widths):
+            raise UserError(
+                f"widths must be numbers from 1 to {MAX_TOKENS}, as in 20,64, not {self.widths!r}"
+            )
+        return tuple(sorted(set(map(int, widths))))
 
     def __post_init__(self) -> None:
         check_ranges(self)
+        if self.ladder and self.ladder[-1] < self.max_length:
+            raise UserError(f"the widest of widths must be at least max-length, {self.max_length}")
         if self.cased and not self.trunk:
             raise UserError("cased needs a pretrained trunk")
         if self.mine_folds == 1:

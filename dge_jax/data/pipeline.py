@@ -1,17 +1,18 @@
-"""The tf.data pipeline. A batch depends on its step alone, so resuming needs no iterator state."""
+"""Training batches. A batch depends on its step alone, so resuming needs no iterator state."""
 
 import contextlib
-import dataclasses
 import random
 from collections.abc import Iterator
+from typing import Any
 
-import jax
 import numpy as np
 
 from dge_jax.data.arrays import Batch, to_batch
 from dge_jax.data.preprocessor import Preprocessor
+from dge_jax.data.retrievals import Retrievals
 from dge_jax.data.sampling import sampler_for
 from dge_jax.data.store import Store
+from dge_jax.data.workers import mapped
 from paracore.errors import import_extra
 from paracore.training.schedule import Schedule
 
@@ -21,30 +22,54 @@ _PREFETCHED = 8
 
 
 class Batches:
-    """`share` is this host's rows of each batch; it reads, and retrieves for, no others."""
+    """`share` is this host's rows of each batch; it reads no others.
+
+    With `live`, or a store that holds no retrievals, each example is retrieved for as it is read.
+    """
 
     def __init__(
-        self, store: Store, preprocessor: Preprocessor, batch_size: int, seed: int, share: range
+        self,
+        store: Store,
+        preprocessor: Preprocessor,
+        batch_size: int,
+        seed: int,
+        share: range,
+        live: bool = False,
     ) -> None:
-        self.schedule = Schedule(store.lengths, batch_size, seed, WIDTHS)
+        self.schedule = Schedule(store.lengths, batch_size, seed, preprocessor.config.ladder or WIDTHS)
+        self._arguments = store, preprocessor, batch_size, seed, share, live
         self._store, self._preprocessor, self._seed, self._share = store, preprocessor, seed, share
-        by_fold = [dataclasses.replace(preprocessor, dictionary=own) for own in store.dictionaries]
-        self._samplers = [sampler_for(own) for own in by_fold or [preprocessor]]
+        self._stored = None if live else Retrievals.of(store)
+        self._samplers = [sampler_for(own) for own in store.by_fold(preprocessor)]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), self._arguments
 
     def at(self, step: int) -> Batch:
         rows, width = self.schedule[step]
-        examples = [
-            self._samplers[self._store.fold(row)](
-                *self._store[row], width, random.Random(f"{self._seed} {step} {row}")
-            )
-            for row in rows[self._share.start : self._share.stop].tolist()
-        ]
-        preprocessor, size = self._preprocessor, len(self._share)
-        batch = to_batch(examples, preprocessor.vocabulary, preprocessor.config, size, (width, width))
+        rows, size = rows[self._share.start : self._share.stop], len(self._share)
+        store, stored, config = self._store, self._stored, self._preprocessor.config
+        if stored and not config.steering:
+            batch = stored.batch(store.rows[rows], config, size, width)
+        else:
+            examples = [
+                self._samplers[store.fold(source)](
+                    *store[row], width, random.Random(f"{self._seed} {step} {row}"), stored and stored[source]
+                )
+                for row, source in zip(rows.tolist(), store.rows[rows, 0].tolist(), strict=True)
+            ]
+            batch = to_batch(examples, self._preprocessor.vocabulary, config, size, (width, width))
         return batch._replace(step=np.full(size, step, np.int32))
 
+    def stream(self, steps: range, workers: int = 1) -> contextlib.AbstractContextManager[Iterator[Batch]]:
+        """Workers make the batches that need Python for each example."""
+        is_gathered = self._stored and not self._preprocessor.config.steering
+        return mapped(self.at, steps, 1 if is_gathered else workers)
+
     @contextlib.contextmanager
-    def stream(self, steps: range) -> Iterator[Iterator[Batch]]:
+    def through_tf_data(self, steps: range) -> Iterator[Iterator[Batch]]:
+        import jax  # Workers import this module, and need no JAX.
+
         tf = import_extra("tensorflow", "train")
         tf.config.set_visible_devices([], "GPU")  # Its memory is JAX's.
         leaves, structure = jax.tree.flatten(self.at(0))

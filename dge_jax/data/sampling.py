@@ -22,8 +22,8 @@ _LONGEST_MARK = 4
 # The least overlap of a light and of a medium change, by each measure.
 _LEAST_OVERLAP = {"words": (0.75, 0.5), "bleu": (0.45, 0.17)}
 
-# (source, target or None for running text, most tokens, randomness) -> example
-Sampler = Callable[[str, str | None, int, random.Random], Example]
+# (source, target or None for running text, most tokens, randomness, stored entries) -> example
+Sampler = Callable[[str, str | None, int, random.Random, tuple[PhrasePair, ...] | None], Example]
 
 
 def sampler_for(preprocessor: Preprocessor) -> Sampler:
@@ -42,11 +42,19 @@ class SteeringSampler:
         self._retrieve = functools.lru_cache(_CACHED_SENTENCES)(preprocessor.retrieve)
         self._protected = functools.lru_cache(_CACHED_SENTENCES)(protected_spans)
 
-    def __call__(self, source: str, target: str | None, room: int, rng: random.Random) -> Example:
-        tokens = self._slotted(source, rng)
+    def __call__(
+        self,
+        source: str,
+        target: str | None,
+        room: int,
+        rng: random.Random,
+        stored: tuple[PhrasePair, ...] | None = None,
+    ) -> Example:
+        tokens, is_usual = self._slotted(source, rng)
         words = tuple(token.key for token in tokens)
         # Retrieval is cached, so it must not see this example's random slot numbers.
-        phrase_pairs = self._retrieve(tuple(word for word in words if word not in SLOTS))
+        readable = tuple(word for word in words if word not in SLOTS)
+        phrase_pairs = stored if is_usual and stored is not None else self._retrieve(readable)
         config = self._preprocessor.config
         if target is None or rng.random() < config.substitutions:
             example = self._substitution(words, room, rng)
@@ -60,26 +68,29 @@ class SteeringSampler:
             glosses=self._preprocessor.glosses(source, tokens),
         )
 
-    def _slotted(self, text: str, rng: random.Random) -> list[Token]:
+    def _slotted(self, text: str, rng: random.Random) -> tuple[list[Token], bool]:
+        """The tokens, and whether slots hide the same words as outside training."""
+        usual = list(self._protected(text))
         spans = [
-            span._replace(kind="symbol") if rng.random() < _NAME_AS_SLOT_SHARE else span
-            for span in self._protected(text)
+            span._replace(kind="symbol") if rng.random() < _NAME_AS_SLOT_SHARE else span for span in usual
         ]
         # Few sentences need many slots, so any of them must take its turn as the first.
         first = rng.randrange(len(SLOTS)) if rng.random() < 0.5 else 0
-        return self._preprocessor.slotted(text, spans, SLOTS[first:] + SLOTS[:first])
+        return self._preprocessor.slotted(text, spans, SLOTS[first:] + SLOTS[:first]), spans == usual
 
     def _substitution(self, real: Words, room: int, rng: random.Random) -> Example:
         """The real sentence is the target; the source has swaps in it, and the way back is marked."""
         assert self._preprocessor.dictionary is not None
         swaps = [
-            (m.start, m.end, tuple(m.entry.paraphrase.split()))
-            for m in self._preprocessor.dictionary.matches(lower(real))
+            (start, end, entry)
+            for start, end, entries in self._preprocessor.dictionary.places(lower(real))
+            for entry in entries
         ]
         chosen: list[tuple[int, int, Words]] = []
         for _ in range(rng.randint(1, 3)):
             if swaps and rng.random() >= _ARBITRARY_SWAP_SHARE:
-                start, end, new = rng.choice(swaps)
+                start, end, entry = rng.choice(swaps)
+                new = tuple(entry.paraphrase.split())
             else:
                 start = rng.randrange(len(real))
                 end = min(len(real), start + rng.choice((1, 1, 1, 2, 2, 3)))

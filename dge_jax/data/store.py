@@ -1,8 +1,11 @@
 """The training examples on disk, memory-mapped so that a host reads only the rows that it trains on."""
 
+import functools
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -78,21 +81,36 @@ def _capped(table: np.ndarray, most: int) -> np.ndarray:
 
 
 class Store:
+    """`rows` holds the numbers of each example's source and target sentence."""
+
     def __init__(self, folder: Path) -> None:
-        self._text, self._offsets, self._rows, self.lengths = (
+        self.folder = folder
+        self._text, self._offsets, self.rows, self.lengths = (
             np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
             for name in ("text", "offsets", "rows", "lengths")
         )
+        self.sentence_count = len(self._offsets) - 1
         self._folds = np.load(folder / _FOLDS) if (folder / _FOLDS).exists() else None
         count = len(list(folder.glob("without-*")))
         self.dictionaries = [Dictionary.load(folder / f"without-{fold}") for fold in range(count)]
 
-    def fold(self, row: int) -> int:
-        return 0 if self._folds is None else int(self._folds[self._rows[row, 0]])
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.folder,)
+
+    @functools.cached_property
+    def is_source(self) -> np.ndarray:
+        return np.bincount(self.rows[:, 0], minlength=self.sentence_count) > 0
+
+    def by_fold(self, preprocessor: Preprocessor) -> list[Preprocessor]:
+        """The preprocessor of each fold, with the dictionary mined without it."""
+        return [replace(preprocessor, dictionary=own) for own in self.dictionaries] or [preprocessor]
+
+    def fold(self, sentence: int) -> int:
+        return 0 if self._folds is None else int(self._folds[sentence])
 
     def __getitem__(self, row: int) -> tuple[str, str | None]:
-        source, target = self._rows[row].tolist()
-        return self._sentence(source), None if target == _NO_TARGET else self._sentence(target)
+        source, target = self.rows[row].tolist()
+        return self.sentence(source), None if target == _NO_TARGET else self.sentence(target)
 
-    def _sentence(self, number: int) -> str:
+    def sentence(self, number: int) -> str:
         return self._text[self._offsets[number] : self._offsets[number + 1]].tobytes().decode()

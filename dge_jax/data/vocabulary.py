@@ -5,8 +5,10 @@ import collections
 import functools
 import io
 import json
+import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import sentencepiece
@@ -24,6 +26,7 @@ _SLOT_IDS = {slot: number for number, slot in enumerate(SLOTS, FIRST_SLOT)}
 WORD_START = "▁"
 _PAPER_MIN_COUNT = 11
 _PIECE_SENTENCES = 300_000
+_CACHED_WORDS, _CACHED_SENTENCES = 1 << 17, 1 << 18
 
 
 class Vocabulary(abc.ABC):
@@ -34,7 +37,15 @@ class Vocabulary(abc.ABC):
         self.starts_word = np.array([p.startswith(WORD_START) or p in SPECIALS for p in self.pieces])
         # Digits and slots, which a paraphrase may take from its source but never invent.
         self.is_figure = np.array([any(map(str.isdigit, piece)) for piece in self.pieces])
-        self.encode_word = functools.lru_cache(maxsize=1 << 17)(self._encode_word)
+        self.encode_word = functools.lru_cache(_CACHED_WORDS)(self._encode_word)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """For a worker process, which keeps a cache of its own."""
+        return {name: value for name, value in vars(self).items() if name != "encode_word"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.encode_word = functools.lru_cache(_CACHED_WORDS)(self._encode_word)
 
     def __len__(self) -> int:
         return len(self.pieces)
@@ -79,7 +90,7 @@ class WordVocabulary(Vocabulary):
 
     @classmethod
     def fit(cls, sentences: Iterable[str], size: int) -> "WordVocabulary":
-        counts = collections.Counter(token.key for text in sentences for token in cls.tokenize(text))
+        counts = collections.Counter(word for text in sentences for word in _nltk_words(text))
         common = counts.most_common(size - len(SPECIALS))
         return cls([word for word, count in common if count >= _PAPER_MIN_COUNT])
 
@@ -97,11 +108,20 @@ class WordVocabulary(Vocabulary):
             return text_tokens.tokenize(text)
         return [Token(text_tokens.normalize(text[start:end]), start, end) for start, end in spans]
 
+    def words(self, text: str) -> list[str]:
+        return list(_nltk_words(text))
+
     def save(self, folder: Path) -> None:
         (folder / self.FILE).write_text(json.dumps(list(self._ids)), encoding="utf-8")
 
     def _spell(self, word: str) -> Sequence[int]:
         return [self._ids.get(word, UNK)]
+
+
+@functools.lru_cache(_CACHED_SENTENCES)
+def _nltk_words(text: str) -> tuple[str, ...]:
+    """Set-up reads each sentence several times, and NLTK is most of its cost."""
+    return tuple(sys.intern(token.key) for token in WordVocabulary.tokenize(text))
 
 
 class PieceVocabulary(Vocabulary):

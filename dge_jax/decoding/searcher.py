@@ -89,7 +89,8 @@ def _seeds(seed: int, examples: Sequence[Example], rows: int) -> np.ndarray:
 
 
 class Searcher:
-    def __init__(self, generator: Generator, options: SearchOptions) -> None:
+    def __init__(self, generator: Generator, options: SearchOptions, widths: Sequence[int] = _WIDTHS) -> None:
+        self._widths = widths
         self._generator, self._pure = generator, generator.merged_pure
         self._options = options.suited_to(generator)
         self._vocabulary, self._data = generator.preprocessor.vocabulary, generator.preprocessor.config
@@ -182,10 +183,10 @@ class Searcher:
         groups = collections.defaultdict(list)
         # Sentences of one length end at about the same step.
         for number in sorted(range(len(examples)), key=lengths.__getitem__):
-            groups[bucket(lengths[number], _WIDTHS), kind(number)].append(number)
+            groups[bucket(lengths[number], self._widths), kind(number)].append(number)
         for (width, _), group in groups.items():
             # Long sentences are few and costly, so rows of padding beside them would be the bulk of the work.
-            rows = math.ceil(size * _WIDTHS[0] / width) * jax.local_device_count()
+            rows = math.ceil(size * self._widths[0] / width) * jax.local_device_count()
             for first in range(0, len(group), rows):
                 numbers = group[first : first + rows]
                 chosen = [examples[number] for number in numbers]

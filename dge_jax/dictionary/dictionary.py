@@ -1,5 +1,6 @@
 """A dictionary: a phrase table, its inverted index, and the paper's retrieval."""
 
+import functools
 import hashlib
 import itertools
 import os
@@ -20,6 +21,7 @@ from paracore.storage.files import PathLike, restore_interrupted_swap
 from paracore.text import tokens
 
 _CANDIDATES_PER_RESULT = 10
+_CACHED_PHRASES = 1 << 15
 
 
 class Match(NamedTuple):
@@ -43,6 +45,10 @@ def entries_of(path: PathLike, options: ReadOptions | None = None, **selection: 
     return iter(Dictionary.load(path)) if Path(path).is_dir() else read_entries(path, options, **selection)
 
 
+def _entries_of(table: PhraseTable, phrase: str) -> tuple[Entry, ...]:
+    return tuple(Entry(phrase, *pair) for pair in table.paraphrases(phrase))
+
+
 class Dictionary:
     """Immutable, and safe to share between threads. `digest` identifies the entries."""
 
@@ -51,6 +57,7 @@ class Dictionary:
         self._arrays = arrays
         self._table = PhraseTable(arrays)
         self._index = Index(arrays)
+        self._entries_of = functools.lru_cache(_CACHED_PHRASES)(functools.partial(_entries_of, self._table))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._arrays, self.digest)
@@ -132,7 +139,11 @@ class Dictionary:
 
         Each round takes the best entries that do not overlap, so no word gets a second before all have one.
         """
-        waiting = sorted(self.matches(words), key=lambda match: -(match.entry.score or 0))
+        # A mined phrase can have hundreds of entries, and only its best `m` can be chosen.
+        found = [
+            Match(start, end, entry) for start, end, entries in self.places(words) for entry in entries[:m]
+        ]
+        waiting = sorted(found, key=lambda match: -(match.entry.score or 0))
         chosen: dict[Entry, None] = {}
         while waiting and len(chosen) < m:
             taken: set[int] = set()
@@ -149,12 +160,14 @@ class Dictionary:
 
     def matches(self, words: Sequence[str]) -> list[Match]:
         """Every entry whose phrase is a run of `words`: leftmost, then shortest, then best first."""
-        found = []
+        return [Match(start, end, entry) for start, end, entries in self.places(words) for entry in entries]
+
+    def places(self, words: Sequence[str]) -> Iterator[tuple[int, int, tuple[Entry, ...]]]:
+        """Where each phrase starts and ends in `words`, with its entries, best first."""
         for start in range(len(words)):
             for end in range(start + 1, min(start + self._table.max_words, len(words)) + 1):
-                phrase = " ".join(words[start:end])
-                found += [Match(start, end, Entry(phrase, *pair)) for pair in self._table.paraphrases(phrase)]
-        return found
+                if entries := self._entries_of(" ".join(words[start:end])):
+                    yield start, end, entries
 
     def _entries(self, phrases: np.ndarray, numbers: np.ndarray) -> list[Entry]:
         strings, targets, scores = self._table.strings, self._table.targets, self._table.scores

@@ -1,11 +1,15 @@
 """Training a generator: joins the data, the network and the dev scores to the loop."""
 
 import contextlib
+import functools
 import logging
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+import jax
 
 from dge_jax.data.arrays import length_of
 from dge_jax.data.config import MAX_TOKENS
@@ -42,18 +46,22 @@ def train(
     text: PathLike | Sequence[PathLike] = (),
     text_sentences: int = TrainingData.text_sentences,
     options: ReadOptions | None = None,
+    workers: int = 1,
+    tf_data: bool = False,
     **settings: Any,
 ) -> dict[str, float]:
     """Trains a generator or resumes its training, and returns the dev scores of the best checkpoint.
 
     `pairs` and `dev` are each a file or a list of (source, target); `pairs` may be several files. The other
-    arguments, and `settings` such as `steps`, are the flags of `dge train`.
+    arguments, and `settings` such as `steps`, are the flags of `dge train`. With `workers` above 1, a
+    script must call this under `if __name__ == "__main__"`.
     """
-    import_extra("tensorflow", "train")
+    for module in ("tensorboardX", *["tensorflow"] * tf_data):
+        import_extra(module, "train")
     initial, given = load_generator(init) if init else None, _listed(pairs)
     are_files = given and all(isinstance(item, str | os.PathLike) for item in given)
     sources = TrainingData(
-        given if are_files else [given], dictionary, _listed(text), text_sentences, options
+        given if are_files else [given], dictionary, _listed(text), text_sentences, options, workers, tf_data
     )
     chosen = _preset(preset, initial).changed(settings)
     return _train(chosen, sources, paraphrase_pairs(dev, "dev", options), Path(workdir), initial)
@@ -84,15 +92,22 @@ def _train(
         generator = untrained(open_setup(workdir))
         params = _starting_params(generator, preset.loop.seed, initial)
         store, share = Store(workdir / SETUP / EXAMPLES), parallel.own_rows(preset.loop.batch_size)
-        batches = Batches(store, generator.preprocessor, preset.loop.batch_size, preset.loop.seed, share)
+        batches = Batches(
+            store, generator.preprocessor, preset.loop.batch_size, preset.loop.seed, share, sources.tf_data
+        )
+        stream = (
+            batches.through_tf_data
+            if sources.tf_data
+            else functools.partial(batches.stream, workers=sources.workers)
+        )
         _log.info(
             "%d parameters, %d examples, %d steps an epoch",
             sum(array.size for array in params.values()),
             len(store.lengths),
             batches.schedule.steps_per_epoch,
         )
-        scores = DevScores(generator, dev)
-        task = loop.Task(params, generator.pure.loss, batches.stream, scores, "ibleu", generator.frozen())
+        scores = DevScores(generator, dev, len(share) // jax.local_device_count())
+        task = loop.Task(params, generator.pure.loss, stream, scores, "ibleu", generator.frozen())
         return loop.train(task, preset.loop, workdir)
 
 
@@ -108,19 +123,28 @@ def _starting_params(generator: Generator, seed: int, initial: Generator | None)
 
 
 class DevScores:
-    """Loss for each token of the first reference, and the scores of greedy outputs."""
+    """Loss for each token of the first reference, and the scores of greedy outputs.
 
-    def __init__(self, generator: Generator, dev: Sequence[Pair]) -> None:
+    If the batches' widths are set, it compiles for the widest alone, with a training batch's `rows`.
+    """
+
+    def __init__(self, generator: Generator, dev: Sequence[Pair], rows: int = 1) -> None:
         self._preprocessor = preprocessor = generator.preprocessor
-        self._searcher = Searcher(generator, _DEV_SEARCH)
+        longest = max(preprocessor.config.ladder, default=MAX_TOKENS)
+        if preprocessor.config.ladder:
+            self._searcher = Searcher(
+                generator, replace(_DEV_SEARCH, batch_size=min(max(rows, 1), _DEV_EXAMPLES)), (longest,)
+            )
+        else:
+            self._searcher = Searcher(generator, _DEV_SEARCH)
         vocabulary = preprocessor.vocabulary
         self._pairs = [
             pair
             for pair in dev[:: len(dev) // (_DEV_EXAMPLES + 1) + 1]
-            if max(length_of(vocabulary.words(text), vocabulary) for text in (pair.a, pair.b)) <= MAX_TOKENS
+            if max(length_of(vocabulary.words(text), vocabulary) for text in (pair.a, pair.b)) <= longest
         ]
         if not self._pairs:
-            raise UserError(f"no dev pair is at most {MAX_TOKENS} tokens long")
+            raise UserError(f"no dev pair is at most {longest} tokens long")
         if len(self._pairs) < len(dev):
             _log.info("scoring on %d of the %d dev pairs", len(self._pairs), len(dev))
         self._examples = [preprocessor.example(pair.a, pair.b) for pair in self._pairs]

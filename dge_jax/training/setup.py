@@ -13,7 +13,8 @@ from typing import Any
 from dge_jax.data.config import DataConfig
 from dge_jax.data.pairs import PairSource, load_pairs
 from dge_jax.data.preprocessor import Preprocessor, fit_vocabulary
-from dge_jax.data.store import write_store
+from dge_jax.data.retrievals import write_retrievals
+from dge_jax.data.store import Store, write_store
 from dge_jax.data.usage import Usage
 from dge_jax.dictionary import Dictionary
 from dge_jax.dictionary.build.aligned import Alignments
@@ -41,6 +42,12 @@ class TrainingData:
     text: Sequence[PathLike] = ()
     text_sentences: int = 15_000
     options: ReadOptions | None = None
+    workers: int = 1
+    tf_data: bool = False
+
+    def __post_init__(self) -> None:
+        if self.workers < 1:
+            raise UserError(f"workers must be at least 1, not {self.workers}")
 
 
 def paraphrase_pairs(given: PairSource, name: str, options: ReadOptions | None) -> list[Pair]:
@@ -104,6 +111,8 @@ def ensure_setup(
     with write_artifact(workdir / SETUP, SETUP_KIND, VERSION, meta) as folder:
         preprocessor.save(folder)
         write_store(folder / EXAMPLES, pairs, running, preprocessor, alignments)
+        if not sources.tf_data:
+            write_retrievals(Store(folder / EXAMPLES), preprocessor, sources.workers)
 
 
 def _dictionary(preset: Preset, sources: TrainingData, initial: Generator | None) -> Dictionary | None:

@@ -1,5 +1,7 @@
+import dataclasses
 import random
 
+import jax
 import numpy as np
 import pytest
 import toy
@@ -9,11 +11,14 @@ from dge_jax.data.config import DataConfig
 from dge_jax.data.examples import Example, PhrasePair, Tag
 from dge_jax.data.pipeline import WIDTHS, Batches
 from dge_jax.data.preprocessor import Preprocessor, fit_vocabulary
+from dge_jax.data.retrievals import write_retrievals
 from dge_jax.data.sampling import sampler_for
 from dge_jax.data.store import Store, write_store
 from dge_jax.data.usage import Usage
 from dge_jax.data.vocabulary import BOS, SLOTS, UNK, WordVocabulary
 from dge_jax.dictionary import Dictionary
+from dge_jax.dictionary.build.aligned import Alignments
+from paracore.errors import UserError
 from paracore.training.schedule import Schedule
 
 SENTENCES = [text for pair in toy.pairs() for text in pair]
@@ -114,7 +119,7 @@ def test_hosts_shares_join_into_the_batch_that_tf_data_streams(preprocessor, tmp
         Batches(Store(tmp_path / "store"), preprocessor, 8, 0, share)
         for share in (range(8), range(4), range(4, 8))
     )
-    with whole.stream(range(3, 30)) as stream:
+    with whole.through_tf_data(range(3, 30)) as stream:
         for step, batch in enumerate(stream, 3):
             parts = [half.at(step) for half in halves]
             np.testing.assert_array_equal(batch.target, np.concatenate([part.target for part in parts]))
@@ -122,3 +127,53 @@ def test_hosts_shares_join_into_the_batch_that_tf_data_streams(preprocessor, tmp
                 batch.inputs.entries.new, np.concatenate([p.inputs.entries.new for p in parts])
             )
     assert step == 29
+
+
+@pytest.mark.parametrize(
+    ("settings", "workers"),
+    [
+        ({"mine_folds": 2, "retrieval": "contained"}, 2),
+        ({}, 1),
+        ({"steering": False, "entry_tokens": 8}, 1),
+        ({"steering": False, "mine_folds": 2}, 1),
+        ({"steering": False, "entries": 0}, 1),
+    ],
+)
+def test_stored_retrievals_give_the_batches_of_tf_data(
+    preprocessor, tmp_path, monkeypatch, settings, workers
+):
+    monkeypatch.setattr("dge_jax.data.retrievals._SENTENCES_PER_WORKER", 1)
+    monkeypatch.setattr("dge_jax.data.retrievals._CHUNK", 7)
+    config = dataclasses.replace(preprocessor.config, **settings)
+    preprocessor = dataclasses.replace(preprocessor, config=config)
+    pairs = [*toy.pairs(), ("Fix 12 naïve cars in Paris", "In Paris, repair 12 naïve cars")]
+    running, alignments = SENTENCES[:9] * config.steering, Alignments(pairs) if config.mine_folds else None
+    write_store(tmp_path / "store", pairs, running, preprocessor, alignments)
+    store = Store(tmp_path / "store")
+    live = Batches(store, preprocessor, 48, 1, range(48))
+    write_retrievals(store, preprocessor, workers)
+    steps = range(2, live.schedule.steps_per_epoch + 3)
+    with live.through_tf_data(steps) as stream:
+        wanted = list(stream)
+    if not config.steering:
+        monkeypatch.delattr(Dictionary, "best")
+    with Batches(store, preprocessor, 48, 1, range(48)).stream(steps, workers) as stream:
+        found = list(stream)
+    assert jax.tree.structure(found) == jax.tree.structure(wanted)
+    for ours, theirs in zip(jax.tree.leaves(found), jax.tree.leaves(wanted), strict=True):
+        np.testing.assert_array_equal(ours, theirs, strict=True)
+    assert not config.entries or any(batch.inputs.entries.new.any() for batch in found)
+
+
+def test_batches_have_only_the_widths_asked_for(preprocessor, tmp_path):
+    config = dataclasses.replace(preprocessor.config, widths="40, 24", max_length=40)
+    preprocessor = dataclasses.replace(preprocessor, config=config)
+    write_store(tmp_path / "store", toy.pairs(), [" ".join(SENTENCES[:2])], preprocessor)
+    schedule = Batches(Store(tmp_path / "store"), preprocessor, 2, 0, range(2)).schedule
+    assert {schedule[step][1] for step in range(schedule.steps_per_epoch)} == {24, 40}
+
+
+@pytest.mark.parametrize("widths", ["20", "wide", "0,64", "300"])
+def test_widths_that_cannot_hold_the_examples_are_refused(widths):
+    with pytest.raises(UserError, match="widths"):
+        DataConfig(widths=widths)
