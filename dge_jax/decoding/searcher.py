@@ -8,8 +8,10 @@ import collections
 import functools
 import json
 import math
+import os
 import zlib
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -34,9 +36,10 @@ from paracore.training import parallel
 from paracore.training.schedule import bucket
 
 MAX_BEAM = 128
-_WIDTHS = (24, 64, MAX_TOKENS, 2 * MAX_TOKENS)
+_WIDTHS = (24, 40, 64, MAX_TOKENS, 2 * MAX_TOKENS)
 _MODELS_CHOICE, _TRUNK_SHORTLIST, _CASED_SHORTLIST = -1, 6000, 12_000
 _TEMPERATURE = 0.7
+_MOST_THREADS = 4
 
 
 @dataclass(frozen=True)
@@ -140,17 +143,20 @@ class Searcher:
         found: list[list[Output]] = [[] for _ in examples]
         # A product's cost for each hypothesis falls with their number, so a narrower beam gets more rows.
         size = self._options.batch_size * max(1, self._options.beam // beam)
-        for numbers, batch in self._batches(examples, size, lambda n: spelled[n].room if spelled else None):
+        batches = list(self._batches(examples, size, lambda n: spelled[n].room if spelled else None))
+        if not batches:
+            return found
+        search = functools.partial(self._search(beam, min(n_best, beam)), self._params)
+
+        def run(numbers: list[int], batch: Batch) -> None:
             rows = len(batch.target)
             arrays = rule_arrays([spelled[n] for n in numbers], self._vocabulary, rows) if spelled else None
             # A limit of 1 ends a padding row at once.
             limits = output_limit((batch.inputs.source != PAD).sum(axis=1, dtype=np.int32))
             limits[len(numbers) :] = 1
             seeds = None if seed is None else _seeds(seed, [examples[n] for n in numbers], rows)
-            search = self._search(beam, min(n_best, beam))
             tokens, scores = (
-                part.tolist()
-                for part in jax.device_get(search(self._params, (batch.inputs, limits, arrays, seeds)))
+                part.tolist() for part in jax.device_get(search((batch.inputs, limits, arrays, seeds)))
             )
             for number, outputs, row_scores in zip(numbers, tokens, scores, strict=False):
                 found[number] = [
@@ -158,6 +164,10 @@ class Searcher:
                     for output, score in zip(outputs, row_scores, strict=True)
                     if score > IMPOSSIBLE / 2
                 ]
+
+        # A step's products are too small for XLA to share among cores. The widest batches go first.
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as threads:
+            list(threads.map(run, *zip(*reversed(batches), strict=True)))
         return found
 
     def read(self, examples: Sequence[Example]) -> list[Reading]:
