@@ -44,7 +44,7 @@ class Prices:
 
     def of(self, change: str) -> float:
         shift = _PROPORTIONAL * self.errors[change] + self.integrals[change]
-        return AMOUNTS[change].price * math.exp(max(-_WIDEST, min(shift, _WIDEST)))
+        return AMOUNTS[change].price * math.exp(_clipped(shift))
 
     def reward(self, sample: Sample) -> float:
         excess = max(0.0, sample.overlap - AMOUNTS[sample.change].aim + _FREE_BELOW)
@@ -54,7 +54,11 @@ class Prices:
         for change, amount in AMOUNTS.items():
             if (overlap := delivered_overlap([s for s in samples if s.change == change])) is not None:
                 self.errors[change] = (self.errors[change] + overlap - amount.aim) / 2
-                self.integrals[change] += _INTEGRAL * self.errors[change]
+                self.integrals[change] = _clipped(self.integrals[change] + _INTEGRAL * self.errors[change])
+
+
+def _clipped(shift: float) -> float:
+    return max(-_WIDEST, min(shift, _WIDEST))
 
 
 def delivered_overlap(samples: Sequence[Sample]) -> float | None:
