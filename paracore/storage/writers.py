@@ -51,8 +51,12 @@ def write_records(
     *,
     separator: str | None = None,
     header: bool = True,
+    guard: bool = True,
 ) -> None:
-    """Writes to `stream` what a file named `path` should hold. In a table, `fields` become columns."""
+    """Writes to `stream` what a file named `path` should hold. In a table, `fields` become columns.
+
+    Without `guard`, CSV and TSV keep text that a spreadsheet would run, for a file that we read back.
+    """
     form = suffix_of(path) if suffix_of(path) in (*TABLES, ".jsonl") else default
     with contextlib.ExitStack() as stack:
         stream = stack.enter_context(compressed(stream, path))
@@ -73,7 +77,7 @@ def write_records(
             _write_sheet(stream, path, itertools.chain([list(types)], rows))
         elif types:
             separator = separator or ("\t" if form == ".tsv" else ",")
-            _write_delimited(stream, path, itertools.chain([list(types)] * header, rows), separator)
+            _write_delimited(stream, path, itertools.chain([list(types)] * header, rows), separator, guard)
 
 
 def _flat(record: Mapping[str, Any]) -> dict[str, Any]:
@@ -89,7 +93,9 @@ def _text(value: Any) -> str:
     return value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
 
 
-def _write_delimited(stream: IO[bytes], path: PathLike, rows: Iterable[list[Any]], separator: str) -> None:
+def _write_delimited(
+    stream: IO[bytes], path: PathLike, rows: Iterable[list[Any]], separator: str, guard: bool
+) -> None:
     text, guarded = io.TextIOWrapper(stream, "utf-8", "backslashreplace", newline=""), 0
     # With LF as the line end, csv would leave a CR in a cell unquoted before Python 3.13.
     plain, quoted = (
@@ -98,7 +104,7 @@ def _write_delimited(stream: IO[bytes], path: PathLike, rows: Iterable[list[Any]
     )
     for row in rows:
         cells = list(map(_text, row))
-        risky = [bool(_FORMULA.match(cell)) for cell in cells]
+        risky = [guard and bool(_FORMULA.match(cell)) for cell in cells]
         guarded += sum(risky)
         writer = quoted if any("\r" in cell for cell in cells) else plain
         writer.writerow("'" * risk + cell for risk, cell in zip(risky, cells, strict=True))

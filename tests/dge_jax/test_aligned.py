@@ -86,3 +86,27 @@ def test_the_commands_mine_and_look_up(tmp_path, capsys):
     )
     assert capsys.readouterr().out == "I buy it\n   2.00  buy -> purchase\n"
     assert main([*mine, "--min-score=2"]) == 2
+
+
+@pytest.mark.parametrize("name", ["d.tsv", "d.csv", "d.xlsx"])
+def test_a_mined_phrase_that_starts_like_a_formula_is_read_back_as_it_was(tmp_path, name):
+    pairs = [
+        (f"{a} {sign} {b}", f"{a} or {b}")
+        for sign in "+-=@"
+        for a, b in (("x", f"y{sign}"), ("u", f"v{sign}"))
+    ]
+    (tmp_path / "p.jsonl").write_text(
+        "".join(json.dumps({"source": a, "target": b}) + "\n" for a, b in pairs)
+    )
+    files = [f"--train={tmp_path}/p.jsonl", f"--output={tmp_path / name}"]
+    assert main(["dictionary", "mine", "--method=aligned", *files]) == 0
+    assert {entry.phrase for entry in Dictionary.load(tmp_path / name)} == {*"+-=@", "or"}
+
+
+def test_contained_keeps_to_each_phrases_best_as_more_are_asked_for():
+    rng = random.Random(0)
+    phrases = ["a", "b", "c", "a b", "b c", "c a b"]
+    dictionary = Dictionary.from_entries((rng.choice(phrases), f"x{n}", rng.randint(1, 5)) for n in range(60))
+    for _ in range(50):
+        words, m = rng.choices("abc", k=6), rng.randint(1, 8)
+        assert dictionary.contained(words, m) == dictionary.contained(words, 60)[:m]

@@ -76,7 +76,7 @@ def run(flags: absl_flags.FlagValues) -> None:
             raise UserError(
                 "no entry passed; give more pairs, or lower --min-clusters, --min-count or --min-score"
             )
-        write_records(stream, flags.output, map(Entry._asdict, entries), default=".tsv")
+        write_records(stream, flags.output, map(Entry._asdict, entries), default=".tsv", guard=False)
     _LOG.info("%s: %s entries", flags.output, f"{len(entries):,}")
 
 
