@@ -3,9 +3,11 @@
 import collections
 import itertools
 import json
+import os
 import statistics
 import sys
 import tempfile
+import time
 from pathlib import Path
 from typing import Any
 
@@ -74,23 +76,28 @@ def decode(data: Path, peer_python: Path, repeats: int) -> Row:
 
 
 def dictionary_cost(data: Path, dictionary: Path, repeats: int) -> Row:
-    """Steps a second of `small` and `seq2seq` through tf.data, with every retrieval made afresh."""
-    rates = {}
+    """Steps a second of `small` and `seq2seq` over a run of two epochs, with the time of its set-up."""
+    rates, whole = {}, {}
     with tempfile.TemporaryDirectory() as scratch:
         sample = write_sample(data, Path(scratch) / "pairs.jsonl", SAMPLED_PAIRS)
         for name in ("small", "seq2seq"):
-            sources = TrainingData([sample], [dictionary] if name == "small" else [])
+            sources = TrainingData(
+                [sample], [dictionary] if name == "small" else [], workers=os.cpu_count() or 1
+            )
+            began = time.perf_counter()
             ensure_setup(
                 Path(scratch) / name, PRESETS[name].changed({"max_length": LONGEST}), sources, [], None
             )
+            setup_seconds = time.perf_counter() - began
             work = {"workdir": f"{scratch}/{name}", "steps": PIPELINE_STEPS, "passes": repeats + 1}
-            rates[name] = measured_rate(sys.executable, OURS, "pipeline", work, PIPELINE_STEPS)
-    row = compared("dictionary_cost", "steps/s", rates["small"], rates["seq2seq"])
-    small, plain = (statistics.median(rate["cached_seconds"]) for rate in rates.values())
-    return row | {
+            rates[name] = rate = measured_rate(sys.executable, OURS, "pipeline", work, PIPELINE_STEPS)
+            steps = 2 * rate["steps_per_epoch"]
+            whole[name] = rate | {"rate": steps / (setup_seconds + steps / rate["rate"])}
+    return compared("dictionary_cost", "steps/s", whole["small"], whole["seq2seq"]) | {
         "peer_name": "seq2seq",
         "input_wait": rates["small"]["input_wait"],
-        "ratio_in_later_epochs": plain / small,
+        "input_pairs_per_s": rates["small"]["input_pairs_per_s"],
+        "ratio_without_setup": rates["small"]["rate"] / rates["seq2seq"]["rate"],
     }
 
 

@@ -97,28 +97,23 @@ def decode(work: Work, report: Work) -> Callable[[], None]:
 
 
 def pipeline(work: Work, report: Work) -> Callable[[], None]:
-    """Real steps with retrieval inside tf.data: with nothing cached, then again as in a later epoch."""
+    """Real steps from stored retrievals, and the speed of the input pipeline alone."""
     workdir = Path(work["workdir"])
     generator, store = untrained(open_setup(workdir)), Store(workdir / SETUP / EXAMPLES)
     step = stepper(generator.pure, generator.pure.initialize(0))
 
-    def epoch(batches: Batches) -> tuple[float, float]:
-        """Its seconds, and the share of them spent waiting for input."""
-        with batches.stream(range(work["steps"])) as stream:
-            began, waited = time.perf_counter(), 0.0
-            for _ in range(work["steps"]):
-                asked, batch = time.perf_counter(), next(stream)
-                waited += time.perf_counter() - asked
-                step(batch).block_until_ready()
-            seconds = time.perf_counter() - began
-        return seconds, waited / seconds
+    size = LoopConfig.batch_size
+    batches = Batches(store, generator.preprocessor, size, 0, range(size))
+    report["steps_per_epoch"] = steps = batches.schedule.steps_per_epoch
+    report["input_pairs_per_s"] = len(store.rows) / timed(lambda: list(map(batches.at, range(steps))))
 
     def one_pass() -> None:
-        size = LoopConfig.batch_size
-        batches = Batches(store, generator.preprocessor, size, 0, range(size))
-        seconds, report["input_wait"] = epoch(batches)
-        report.setdefault("seconds", []).append(seconds)
-        report.setdefault("cached_seconds", []).append(epoch(batches)[0])
+        began, waited = time.perf_counter(), 0.0
+        for number in range(work["steps"]):
+            asked, batch = time.perf_counter(), batches.at(number)
+            waited += time.perf_counter() - asked
+            step(batch).block_until_ready()
+        report["input_wait"] = waited / (time.perf_counter() - began)
 
     return one_pass
 
