@@ -22,7 +22,9 @@ def best_marks(parsed: ParsedSource) -> list[tuple[PhrasePair, float | None]]:
     assert preprocessor.dictionary is not None
     marks: dict[PhrasePair, float | None] = {}
     for entry in preprocessor.dictionary.contained(lower(words), preprocessor.config.entries):
-        old, new, start, _ = placed(PhrasePair(*(tuple(side.split()) for side in entry[:2])), words)
+        old, new, start, _ = placed(
+            PhrasePair(tuple(entry.phrase.split()), tuple(entry.paraphrase.split())), words
+        )
         assert start is not None
         while min(len(old), len(new)) > 1 and old[0] == new[0]:
             old, new, start = old[1:], new[1:], start + 1
