@@ -45,7 +45,7 @@ class Pairs:
 
 def tune_and_store(pairs: Pairs, tuning: Tuning, workdir: PathLike) -> None:
     """Checkpoints wait beside `workdir` until it is written, so the same call resumes a stopped one."""
-    import_extra("tensorflow", "train")
+    import_extra("tensorboardX", "train")
     check_labels([example.label for example in pairs.train])
     initial, features = _starting_points(tuning)
     refuse_overwriting(workdir, [*pairs.texts, features.path, initial.path if initial else None])
