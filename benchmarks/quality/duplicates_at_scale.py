@@ -13,7 +13,6 @@ import json
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -40,22 +39,21 @@ def collection(rows: list[Pair], size: int) -> tuple[list[str], dict[frozenset[s
 
 
 def run(job: str, questions: list[str], model: str) -> tuple[Callable[[frozenset[str]], bool], float, float]:
-    """Whether the command puts a pair together, its seconds, and its peak megabytes."""
+    """Whether the command puts a pair together, its CPU seconds, and its peak megabytes."""
     with tempfile.TemporaryDirectory() as folder:
         source, found = Path(folder, "questions.jsonl"), Path(folder, "found.jsonl")
         write_records(source, ({"text": text} for text in questions))
         # A child's peak counts what its parent held, so a small process starts the job and reports on it.
         launcher = (
             "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
-            "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+            "used = resource.getrusage(resource.RUSAGE_CHILDREN); "
+            "print([used.ru_utime + used.ru_stime, used.ru_maxrss])"
         )
         command = [sys.executable, "-m", "pid", job, f"--input={source}", f"--model={model}"]
         command.append("--format=jsonl" if job == "mine" else "--output=-")
-        start = time.perf_counter()
         with found.open("wb") as output:
             subprocess.run([sys.executable, "-c", launcher, *command], stdout=output, check=True)
-        seconds = time.perf_counter() - start
-        *records, kilobytes = map(json.loads, found.read_bytes().splitlines())
+        *records, (seconds, kilobytes) = map(json.loads, found.read_bytes().splitlines())
     if job == "mine":
         return (
             {frozenset((record["a"], record["b"])) for record in records}.__contains__,
@@ -74,7 +72,7 @@ def main() -> None:
     flags, data = parser.parse_args(), data_folder()
     trained = {pair.line for pair in fast_quora_pairs(data)}
     rows = [pair for pair in read_pairs(data / QUORA) if pair.line not in trained]
-    print("| job | questions | known duplicates | recall | precision | seconds | peak MB |")
+    print("| job | questions | known duplicates | recall | precision | CPU seconds | peak MB |")
     print("|---|---|---|---|---|---|---|")
     for job, size in itertools.product(flags.jobs, flags.sizes):
         questions, labels = collection(rows, size)

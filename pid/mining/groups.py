@@ -1,7 +1,7 @@
 """De-duplication: average linkage, in which the vectors propose each merge and the identifier decides."""
 
 import itertools
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -17,6 +17,8 @@ _NEIGHBOURS = 20
 # A typical pair that is this far from the threshold decides alone.
 _MARGIN = 0.3
 _MOST_MEMBERS_TO_COMPARE = 200
+# The longer the list, the more groups lie near each one, so its lines share an allowance of refusals.
+_REFUSALS, _FEWEST_REFUSALS = 30_000, 2
 
 
 class Deduplicated(NamedTuple):
@@ -61,6 +63,11 @@ def _edges(vectors: Vectors, facts: Sequence[Facts], least: float) -> Edges:
     return np.unique(np.concatenate(found), axis=0)
 
 
+def _identity(group: list[int]) -> tuple[int, int]:
+    """Groups only grow, so a member and the size name one."""
+    return group[0], len(group)
+
+
 class _MergeJudge:
     """Estimates the mean probability across two groups from a typical pair, the farthest and the nearest."""
 
@@ -70,18 +77,31 @@ class _MergeJudge:
         self._texts, self._vectors, self._facts = texts, vectors, facts
         self._score, self._threshold = score, threshold
         self._known: dict[tuple[int, int], float] = {}
+        self._refusals = Counter[tuple[int, int]]()
+        self._patience = max(_FEWEST_REFUSALS, _REFUSALS // max(len(texts), 1))
 
     def __call__(self, merges: Sequence[Merge]) -> list[bool]:
-        samples = [[] if self._conflict(*merge) else self._sample(*merge) for merge in merges]
+        samples = [
+            [] if self._given_up(merge) or self._conflict(*merge) else self._sample(*merge)
+            for merge in merges
+        ]
         self._ask(sample[0] for sample in samples if sample)
         for sample in samples:
             if sample and abs(self._known[sample[0]] - self._threshold) >= _MARGIN:
                 del sample[1:]
         self._ask(itertools.chain(*samples))
-        return [
+        verdicts = [
             bool(sample and np.mean([self._known[pair] for pair in sample]) >= self._threshold)
             for sample in samples
         ]
+        for merge, sample, agreed in zip(merges, samples, verdicts, strict=True):
+            if sample and not agreed:
+                self._refusals.update(map(_identity, merge))
+        return verdicts
+
+    def _given_up(self, merge: Merge) -> bool:
+        """The model has refused both groups their nearer partners. A rule's refusals cost nothing."""
+        return all(self._refusals[_identity(group)] >= self._patience for group in merge)
 
     def _conflict(self, one: list[int], other: list[int]) -> bool:
         return any(self._facts[a].conflict(self._facts[b]) for a in one for b in other)

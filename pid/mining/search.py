@@ -23,7 +23,7 @@ _STEM_LETTERS = 5
 _UNSEEN = 100
 # While either side has no more rows than this, an index saves little.
 _MOST_EXACT_ROWS = 20_000
-_EXPANSION = 128
+_EXPANSION = 64
 
 
 class Space(NamedTuple):
@@ -78,7 +78,9 @@ def _nearest(queries: Vectors, keys: Vectors, k: int) -> Int[np.ndarray, "n k"]:
         return nearest(queries, keys, k)
     from usearch.index import Index
 
-    index = Index(ndim=keys.shape[1], metric="cos", dtype="i8", expansion_search=_EXPANSION)
+    index = Index(
+        ndim=keys.shape[1], metric="cos", dtype="i8", expansion_add=_EXPANSION, expansion_search=_EXPANSION
+    )
     index.add(np.arange(len(keys)), keys, threads=1)  # More threads would build another graph each time.
     found: Any = index.search(queries, k)
     return np.where(np.arange(k) < found.counts[:, None], found.keys, found.keys[:, :1]).astype(np.intp)

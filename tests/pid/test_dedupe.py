@@ -70,6 +70,17 @@ def test_the_model_is_asked_about_few_pairs_of_a_large_group():
     assert len(asked) == 39
 
 
+def test_a_long_list_of_near_lines_costs_a_few_refusals_a_line(monkeypatch):
+    texts, asked = ["x" * size for size in range(1, 61)], []
+    vectors = unit_length(1 + 0.1 * clouds(60, 0))
+    grouped(texts, lambda *pair: asked.append(pair) or 0.0, vectors)
+    assert len(asked) >= 60 * 10
+    asked.clear()
+    monkeypatch.setattr("pid.mining.groups._REFUSALS", 60)
+    grouped(texts, lambda *pair: asked.append(pair) or 0.0, vectors)
+    assert len(asked) <= 60 * 2 and set(itertools.chain(*asked)) == set(texts)
+
+
 def test_a_vague_line_does_not_bridge_two_numbers():
     groups = grouped(["order 12", "my order", "the order", "order 13"], lambda a, b: 1.0).group
     assert groups[0] != groups[3] and len(set(groups)) == 2
