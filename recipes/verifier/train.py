@@ -6,7 +6,6 @@ python -m recipes.verifier.train teacher|verifier|verifier-lite WORK OUTPUT [--s
 import argparse
 import logging
 import math
-import random
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -35,16 +34,18 @@ class Recipe(NamedTuple):
 
 
 _RECIPES = {
-    "teacher": Recipe("cross-encoder/nli-deberta-v3-large", 16, 48, 1e-3, 1.5),
+    "teacher": Recipe("cross-encoder/nli-deberta-v3-large", 16, 48, 1e-3, 2),
     "verifier": Recipe("cross-encoder/nli-deberta-v3-base", 32, 96, 2e-3, 1),
     "verifier-lite": Recipe("cross-encoder/nli-deberta-v3-xsmall", 48, 96, 3e-3, 1),
 }
 _DTYPE, _LONGEST = "bfloat16", 144
+# Later samples are more alike, and seldom faulty.
+_ROUNDS = 180
 
 
 def _judged(folder: Path) -> list[LabelledPair]:
     """The teacher's probabilities, as soft labels."""
-    rows = (row for path in sorted(folder.glob("*.jsonl")) for row in read_records(path))
+    rows = (row for path in sorted(folder.glob("*.jsonl"))[:_ROUNDS] for row in read_records(path))
     scores: dict[tuple[str, str], Any] = {(row["source"], row["text"]): row["soundness"] for row in rows}
     return [LabelledPair(*pair, score, real=False) for pair, score in scores.items()]
 
@@ -79,16 +80,12 @@ def main() -> None:
     parser.add_argument("work", type=Path)
     parser.add_argument("output", type=Path)
     parser.add_argument("--samples", type=Path)
-    parser.add_argument("--most", type=int, default=160_000, help="Samples to learn from.")
     given = parser.parse_args()
     logging.basicConfig(format="%(message)s")
     logging.getLogger("paracore").setLevel(logging.INFO)
     keep_freed_memory()
     cache_compilations()
-    judged = _judged(given.samples) if given.samples else []
-    fit = (
-        examples("train") + written_examples() + random.Random(0).sample(judged, min(given.most, len(judged)))
-    )
+    fit = examples("train") + written_examples() + (_judged(given.samples) if given.samples else [])
     train(_RECIPES[given.model], fit, examples("dev"), given.work, given.output)
 
 
