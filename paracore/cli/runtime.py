@@ -1,10 +1,14 @@
 """Process-wide settings, which a command may change and a library may not."""
 
+import contextlib
 import ctypes
 import os
 import platform
+import re
 import sys
+import warnings
 from pathlib import Path
+from typing import Any
 
 from absl import flags as absl_flags
 
@@ -14,6 +18,7 @@ from paracore.pretrained.hub import FOLDER_VARIABLE
 _MALLOC_SETTINGS = {-1: -1, -4: 0, -8: 1}
 # With more, the threads would queue for that one arena.
 _FEW_CORES = 16
+_DAMAGED_ENTRY = re.compile(r"Error reading persistent compilation cache entry for '([\w.-]+)'")
 
 
 def start(flags: absl_flags.FlagValues) -> None:
@@ -47,6 +52,23 @@ def cache_compilations() -> None:
     # The defaults pass over programs as small as ours.
     jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
     jax.config.update("jax_persistent_cache_min_entry_size_bytes", -1)
+    _replace_damaged_entries(Path(jax.config.values["jax_compilation_cache_dir"]))
+
+
+def _replace_damaged_entries(folder: Path) -> None:
+    """JAX warns of an entry that a kill has cut short, and compiles, but never writes over it."""
+    show = warnings.showwarning
+
+    def remove_or_show(message: Warning | str, *rest: Any, **named: Any) -> None:
+        if not (damaged := _DAMAGED_ENTRY.match(str(message))):
+            return show(message, *rest, **named)
+        # The warning names only the function, so its other shapes go too.
+        with contextlib.suppress(OSError):
+            for entry in folder.glob(f"{damaged[1]}-*-cache"):
+                entry.unlink(missing_ok=True)
+
+    warnings.filterwarnings("always", _DAMAGED_ENTRY.pattern)
+    warnings.showwarning = remove_or_show
 
 
 def define_flags(flags: absl_flags.FlagValues) -> None:
