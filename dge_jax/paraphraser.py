@@ -1,12 +1,14 @@
 """The public class."""
 
 import dataclasses
+import itertools
 import numbers
 from collections.abc import Iterable
 from operator import index
 from typing import Any
 
 from dge_jax.checks import Check
+from dge_jax.data.config import MAX_TOKENS
 from dge_jax.decoding.searcher import SearchOptions
 from dge_jax.model.generator import load_generator, model_folder
 from dge_jax.options import Options, Pairs
@@ -17,6 +19,11 @@ from paracore.errors import UserError
 from paracore.storage.files import PathLike
 from paracore.storage.reloading import Origin, Reloadable, refuse_forked_jax
 from paracore.values import is_missing
+
+_WARM_UP_TEXT = (
+    "We want to buy a big house near the old station because my sister starts a difficult job in the city "
+    "next month and she often needs help with her small children when the weather is bad"
+)
 
 
 class Paraphraser(Reloadable):
@@ -46,6 +53,22 @@ class Paraphraser(Reloadable):
         arguments = dataclasses.asdict(options) | {"checks": checks}
         loaded._origin = Origin.of(model, model_folder(model), generator.digest, **arguments)
         return loaded
+
+    def warm_up(self, words: int = 30, **options: Any) -> None:
+        """Loads the weights, and compiles for sentences of up to about `words` words.
+
+        `options` are those that `paraphrase` will get: `raw`, `sample` and a raw `n` change the programs.
+        """
+        if not 0 < words <= MAX_TOKENS:
+            raise UserError(f"words must be from 1 to {MAX_TOKENS}, not {words}")
+        text = list(itertools.islice(itertools.cycle(_WARM_UP_TEXT.split()), words))
+        # No model pads in finer steps than this.
+        texts = [" ".join(text[:length]) + "." for length in range(words, 0, -2)]
+        self.paraphrase(texts, **options)
+        if not options.get("raw"):
+            # A candidate from the lattice is scored by a program of its own, and these texts may have none.
+            parsed = self._editor.parsed(texts, Options.of())
+            self._editor.searcher.read([source.example for source in parsed])
 
     def paraphrase(
         self,

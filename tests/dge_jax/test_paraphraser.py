@@ -4,6 +4,7 @@ import json
 import random
 import re
 
+import jax
 import pytest
 import sacrebleu
 
@@ -294,6 +295,22 @@ def test_samples_depend_on_the_seed_and_not_on_the_batch(paraphraser):
     first, other = (paraphraser.paraphrase(texts, sample=True, seed=seed) for seed in (1, 2))
     assert first != other
     assert [paraphraser.paraphrase([text], sample=True, seed=1)[0] for text in texts] == first
+
+
+def test_after_a_warm_up_nothing_compiles(caplog):
+    paraphraser = Paraphraser.load("fast", batch_size=2)
+    paraphraser.warm_up()
+    with jax.log_compiles():
+        results = paraphraser.paraphrase(
+            [
+                "Why?",
+                "How do I buy a car?",
+                " ".join(FRAMES[3:5]).format(verb="buy", noun="car", tail="in Paris"),
+            ]
+        )
+        assert results[1].paraphrases and "Compiling" not in caplog.text
+        jax.jit(lambda x: x + 1)(1)
+        assert "Compiling" in caplog.text
 
 
 def test_a_number_in_words_has_a_capital_only_at_the_front():
