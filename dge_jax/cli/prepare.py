@@ -16,7 +16,7 @@ from absl import flags as absl_flags
 from dge_jax.data.datasets.prepare import KIND, PRESETS, SPLITS, Recipe, prepare, write_prepared
 from paracore.cli.command import require
 from paracore.cli.reader_flags import define_reader_flags, read_options
-from paracore.errors import UserError, import_extra
+from paracore.errors import UserError, import_extra, import_tensorflow
 from paracore.readers import pair_files
 from paracore.storage.artifacts import refuse_replacing
 from paracore.storage.files import exclusive, refuse_overwriting
@@ -90,7 +90,7 @@ def _recipe(flags: absl_flags.FlagValues, by_ids: bool) -> Recipe:
 
 
 def _build_tfds(flags: absl_flags.FlagValues, recipe: Recipe, id_files: dict[str, str]) -> dict[str, Any]:
-    import_extra("tensorflow", "train")
+    import_tensorflow()
     if not sys.stderr.isatty():
         import_extra("tensorflow_datasets", "train").disable_progress_bar()
     builders = import_extra("dge_jax.data.tfds_builders", "train").BUILDERS

@@ -13,7 +13,7 @@ from dge_jax.data.retrievals import Retrievals
 from dge_jax.data.sampling import sampler_for
 from dge_jax.data.store import Store
 from dge_jax.data.workers import mapped
-from paracore.errors import import_extra
+from paracore.errors import import_tensorflow
 from paracore.training.schedule import Schedule
 
 # Each width is compiled once: finer steps waste less padding and more compile time.
@@ -54,7 +54,10 @@ class Batches:
         else:
             examples = [
                 self._samplers[store.fold(source)](
-                    *store[row], width, random.Random(f"{self._seed} {step} {row}"), stored and stored[source]
+                    *store[row],
+                    width,
+                    random.Random(f"{self._seed} {step} {row}"),
+                    stored[source] if stored else None,
                 )
                 for row, source in zip(rows.tolist(), store.rows[rows, 0].tolist(), strict=True)
             ]
@@ -70,8 +73,7 @@ class Batches:
     def through_tf_data(self, steps: range) -> Iterator[Iterator[Batch]]:
         import jax  # Workers import this module, and need no JAX.
 
-        tf = import_extra("tensorflow", "train")
-        tf.config.set_visible_devices([], "GPU")  # Its memory is JAX's.
+        tf = import_tensorflow()
         leaves, structure = jax.tree.flatten(self.at(0))
         types = [tf.as_dtype(leaf.dtype) for leaf in leaves]
         dataset = tf.data.Dataset.range(steps.start, steps.stop).map(

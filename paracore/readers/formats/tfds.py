@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from paracore.errors import UserError, import_extra
+from paracore.errors import UserError, import_extra, import_tensorflow
 from paracore.readers.columns import label
 
 TFDS_PREFIX = "tfds:"
@@ -17,7 +17,7 @@ def tfds_examples(address: str) -> Iterator[dict[str, Any]]:
     name, _, split = whole.rpartition(":")
     if not name or not split:
         raise UserError(f"{address}: expected tfds:NAME:SPLIT, such as tfds:glue/qqp:train")
-    import_extra("tensorflow", "train")
+    import_tensorflow()
     tfds = import_extra("tensorflow_datasets", "train")
     data_dir = os.environ.get("TFDS_DATA_DIR")  # TFDS itself looks only once, on import.
     try:
