@@ -139,7 +139,7 @@ def check(work: Path) -> bool:
     on_cpu = start_training(work, "cpu", JAX_PLATFORMS="cpu")
     try:
         killed = start_training(work, "resumed")
-        while killed.poll() is None and not (work / "resumed/latest").exists():
+        while killed.poll() is None and not any(work.glob("resumed/checkpoints/*/manifest.json")):
             time.sleep(0.005)
         killed.kill()
         log = killed.communicate()[1]

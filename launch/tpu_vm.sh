@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs `dge train` or `dge decode` on every worker of a TPU VM slice.
 # The checkout (DGE_CHECKOUT, by default ~/dge-jax) must be set up on each worker as BUILD.md says.
-# usage: launch/tpu_vm.sh NAME ZONE train --flagfile=F --workdir=SHARED_FOLDER [FLAG...]
+# usage: launch/tpu_vm.sh NAME ZONE train --flagfile=F --workdir=gs://BUCKET/RUN [FLAG...]
 set -euo pipefail
 name=${1:?give the name of the TPU} zone=${2:?give its zone}
 : "${3:?give a job: train or decode}"

@@ -62,3 +62,17 @@ def trunks():
 def private_compilation_cache(tmp_path_factory):
     """Shared with the commands that tests start, and with nothing else."""
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture
+def bucket(tmp_path, monkeypatch):
+    """Every `gs://` path leads to a local stand-in."""
+    import stand_in_bucket
+
+    from paracore.storage import buckets
+
+    monkeypatch.setattr(buckets, "_copies", {})
+    monkeypatch.setattr(buckets, "_in_step", {})
+    (tmp_path / "copies").mkdir()
+    monkeypatch.setattr(buckets, "_root", lambda: tmp_path / "copies")
+    return stand_in_bucket.install(tmp_path / "bucket", monkeypatch.setattr)

@@ -6,6 +6,7 @@ import os
 import random
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 
@@ -37,9 +38,10 @@ def write_data(folder):
     return [f"--{flag}={folder / name}" for flag, name in files.items()]
 
 
-def start_dge(*arguments, devices=1, **options):
+def start_dge(*arguments, devices=1, bucket=None, **options):
+    program = [Path(__file__).with_name("stand_in_bucket.py"), bucket.folder] if bucket else ["-m", "dge_jax"]
     return subprocess.Popen(
-        [sys.executable, "-m", "dge_jax", *map(str, arguments)],
+        [sys.executable, *map(str, (*program, *arguments))],
         env=os.environ | {"JAX_NUM_CPU_DEVICES": str(devices)},
         **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options,
     )

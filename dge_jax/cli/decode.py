@@ -17,6 +17,7 @@ from dge_jax.jobs.decode import decode, is_json_lines, read_shard
 from paracore.cli.command import require
 from paracore.cli.reader_flags import read_options
 from paracore.errors import UserError
+from paracore.storage.buckets import publish
 from paracore.storage.files import refuse_overwriting
 from paracore.training import parallel
 
@@ -51,8 +52,9 @@ def run(flags: absl_flags.FlagValues) -> None:
     if flags.output == "-":
         write_records(sentences, editor, instructions, lambda record: sys.stdout.write(record.to_line()))
     else:
-        steering.report(decode(sentences, output, editor, instructions))
-    parallel.wait_for_all_hosts("decoded")
+        with parallel.together("decoded"):
+            steering.report(decode(sentences, output, editor, instructions))
+            publish(output)
 
 
 def _check_output(output: Path, inputs: list[str | None]) -> None:

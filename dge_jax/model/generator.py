@@ -24,6 +24,7 @@ from paracore.pretrained.adapters import merged
 from paracore.pretrained.precision import narrowed
 from paracore.pure import Params, load_params, save_params
 from paracore.storage.artifacts import Artifact, open_artifact
+from paracore.storage.buckets import local_copy
 from paracore.storage.files import PathLike
 
 KIND, SETUP_KIND, VERSION = "generator", "training setup", 2
@@ -101,7 +102,7 @@ def model_folder(model: PathLike) -> Path:
 
 def load_generator(model: PathLike) -> Generator:
     """`model` is `default`, `fast`, an exported folder or a workdir (its best checkpoint)."""
-    folder = model_folder(model)
+    folder = model_folder(local_copy(model))
     generator = _from_workdir(folder) if (folder / SETUP).is_dir() else _from_export(folder)
     preprocessor = generator.preprocessor
     if not preprocessor.config.trunk:

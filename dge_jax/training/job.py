@@ -26,6 +26,7 @@ from paracore.errors import UserError, import_extra
 from paracore.metrics.bleu import generation_scores
 from paracore.pure import Params
 from paracore.readers import Pair, ReadOptions
+from paracore.storage.buckets import fetch, local_copy
 from paracore.storage.files import PathLike, exclusive
 from paracore.training import loop, parallel
 
@@ -58,6 +59,7 @@ def train(
     """
     for module in ("tensorboardX", *["tensorflow"] * tf_data):
         import_extra(module, "train")
+    workdir, pairs, dev, dictionary, text = map(_local, (workdir, pairs, dev, dictionary, text))
     initial, given = load_generator(init) if init else None, _listed(pairs)
     are_files = given and all(isinstance(item, str | os.PathLike) for item in given)
     sources = TrainingData(
@@ -65,6 +67,10 @@ def train(
     )
     chosen = _preset(preset, initial).changed(settings)
     return _train(chosen, sources, paraphrase_pairs(dev, "dev", options), Path(workdir), initial)
+
+
+def _local(given: Any) -> Any:
+    return list(map(local_copy, given)) if isinstance(given, list | tuple) else local_copy(given)
 
 
 def _listed(given: PathLike | Iterable[Any]) -> list[Any]:
@@ -85,10 +91,14 @@ def _preset(name: str | None, initial: Generator | None) -> Preset:
 def _train(
     preset: Preset, sources: TrainingData, dev: Sequence[Pair], workdir: Path, initial: Generator | None
 ) -> dict[str, float]:
-    with exclusive(workdir / "training") if parallel.is_leader() else contextlib.nullcontext():
-        if parallel.is_leader():
-            ensure_setup(workdir, preset, sources, dev, initial)
-        parallel.wait_for_all_hosts("setup")
+    with contextlib.ExitStack() as held:
+        with parallel.together("setup"):
+            if parallel.is_leader():
+                held.enter_context(exclusive(workdir / "training"))
+                fetch(workdir)  # The last holder may have saved in the meantime.
+                ensure_setup(workdir, preset, sources, dev, initial)
+        if not parallel.is_leader():
+            fetch(workdir)
         generator = untrained(open_setup(workdir))
         params = _starting_params(generator, preset.loop.seed, initial)
         store, share = Store(workdir / SETUP / EXAMPLES), parallel.own_rows(preset.loop.batch_size)

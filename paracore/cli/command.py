@@ -23,7 +23,9 @@ from types import ModuleType
 
 from absl import flags as absl_flags
 
-from paracore.errors import UserError
+from paracore.cli.bucket_flags import use_local_copies
+from paracore.errors import Preempted, UserError
+from paracore.storage import buckets
 
 _PACKAGES = ("dge_jax", "pid", "paracore")
 _HELP_WIDTH = 110
@@ -48,6 +50,7 @@ def dispatch(program: str, jobs: Mapping[str, Job], argv: Sequence[str] | None =
     status = 0
     try:
         status = _run(program, jobs, words) or 0
+        buckets.publish_all()
         sys.stdout.flush()
     except BrokenPipeError:
         pass  # The reader has left, as `| head` does.
@@ -56,6 +59,8 @@ def dispatch(program: str, jobs: Mapping[str, Job], argv: Sequence[str] | None =
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         return _fail(program, f"{place}{error.strerror or error}", 2)
+    except Preempted as error:
+        return _fail(program, str(error), 128 + signal.SIGTERM)
     except KeyboardInterrupt:
         return _fail(program, "interrupted", 128 + signal.SIGINT)
     finally:
@@ -92,6 +97,7 @@ def _run(program: str, jobs: Mapping[str, Job], words: list[str]) -> int | None:
         return None
     expanded = getattr(module, "regrouped", list)(flags.read_flags_from_files(words[:end]))
     arguments = flags([program, *map(_with_underscores, expanded)])[1:] + words[end + 1 :]
+    use_local_copies(flags)
     if len(inspect.signature(module.run).parameters) > 1:
         return module.run(flags, arguments)
     if arguments:
@@ -153,7 +159,7 @@ class _StderrHandler(logging.Handler):
     """Looks the stream up for each record, since callers may redirect it."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        print(record.getMessage(), file=sys.stderr)
+        print(buckets.with_addresses(record.getMessage()), file=sys.stderr)
 
 
 def _set_up_streams() -> None:
@@ -173,5 +179,5 @@ def _set_up_streams() -> None:
 
 
 def _fail(program: str, message: str, status: int) -> int:
-    print(f"{program}: {' '.join(message.splitlines())}", file=sys.stderr)
+    print(f"{program}: {' '.join(buckets.with_addresses(message).splitlines())}", file=sys.stderr)
     return status

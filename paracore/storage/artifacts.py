@@ -10,10 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from paracore.errors import ArtifactError, UserError
+from paracore.storage.buckets import publish_whole
 from paracore.storage.files import (
     PathLike,
     atomic_folder,
     exclusive,
+    flush_to_disk,
+    replacing,
     restore_interrupted_swap,
     sha256,
     sidecar,
@@ -64,15 +67,29 @@ def write_artifact(path: PathLike, kind: str, version: int, meta: Mapping[str, A
     refuse_replacing(path, kind)
     with atomic_folder(path) as folder:
         yield folder
-        files = {
-            file.relative_to(folder).as_posix(): {"bytes": file.stat().st_size, "sha256": sha256(file)}
-            for file in sorted(folder.rglob("*"))
-            if file.is_file() and file.name != CARD
-        }
-        manifest = json.loads(json.dumps({"kind": kind, "version": version, "meta": meta, "files": files}))
-        manifest["digest"] = _digest(manifest)
-        (folder / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
+        (folder / MANIFEST).write_bytes(_manifest(folder, kind, version, meta))
         _keep_added_files(Path(path), folder)
+    publish_whole(Path(path))
+
+
+def seal(folder: Path, kind: str, version: int, meta: Mapping[str, Any]) -> None:
+    """Makes an artifact of a folder that another has filled. The manifest appears once all is on disk."""
+    for written in folder.rglob("*"):
+        flush_to_disk(written)
+    manifest = _manifest(folder, kind, version, meta)
+    with replacing(folder / MANIFEST) as stream:
+        stream.write(manifest)
+    publish_whole(folder)
+
+
+def _manifest(folder: Path, kind: str, version: int, meta: Mapping[str, Any]) -> bytes:
+    files = {
+        file.relative_to(folder).as_posix(): {"bytes": file.stat().st_size, "sha256": sha256(file)}
+        for file in sorted(folder.rglob("*"))
+        if file.is_file() and file.name != CARD
+    }
+    manifest = json.loads(json.dumps({"kind": kind, "version": version, "meta": meta, "files": files}))
+    return (json.dumps(manifest | {"digest": _digest(manifest)}, indent=1) + "\n").encode()
 
 
 def _keep_added_files(old: Path, new: Path) -> None:

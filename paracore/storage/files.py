@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import IO
 
 from paracore.errors import UserError
+from paracore.storage.buckets import in_bucket
+from paracore.storage.leases import lease
 
 PathLike = str | os.PathLike[str]
 _PACKED = (".gz", ".xz", ".bz2", ".zst", ".zip")
@@ -44,21 +46,34 @@ def refuse_overwriting(output: PathLike, inputs: Iterable[PathLike | None]) -> N
 
 @contextlib.contextmanager
 def exclusive(path: PathLike) -> Iterator[None]:
-    """Holds the right to write `path`. The kernel releases it however the process ends."""
+    """Holds the right to write `path`, until the process ends at the latest.
+
+    The kernel's lock answers at once, but a network file system may lack it or keep it to one machine.
+    """
     import filelock  # A job that only reads starts faster without it.
 
-    file = sidecar(path, "lock")
+    file, shared = sidecar(path, "lock"), sidecar(path, "lease")
     file.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        held = filelock.FileLock(file).acquire(blocking=False)
-    except filelock.Timeout:
-        raise UserError(f"{path}: another job is writing here") from None
-    with held:
+    taken, remote = UserError(f"{path}: another job is writing here"), in_bucket(shared)
+    with contextlib.ExitStack() as stack:
         try:
-            yield
-        finally:
-            with contextlib.suppress(OSError):  # Windows cannot remove an open file.
-                file.unlink()
+            stack.enter_context(filelock.FileLock(file, fallback_to_soft=False).acquire(blocking=False))
+            locked = True
+        except filelock.Timeout:
+            raise taken from None
+        except OSError as error:
+            if error.errno not in (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP):
+                raise
+            locked = False
+        stack.callback(_remove_lock, file)
+        if not stack.enter_context(lease(remote or shared, alone_on_host=locked and not remote)):
+            raise taken
+        yield
+
+
+def _remove_lock(file: Path) -> None:
+    with contextlib.suppress(OSError):  # Windows cannot remove an open file.
+        file.unlink()
 
 
 @contextlib.contextmanager

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from paracore.errors import ArtifactError, UserError
+from paracore.storage.buckets import SCHEME
 from paracore.storage.files import PathLike
 
 # The processes that had started JAX when they forked.
@@ -42,7 +43,8 @@ class Origin(NamedTuple):
     @classmethod
     def of(cls, model: PathLike, folder: Path, digest: str, **arguments: Any) -> "Origin":
         """A bundled model goes by its name, and a folder by a path that holds wherever a worker starts."""
-        return cls(folder.resolve() if folder == Path(model) else model, arguments, digest)
+        is_local = folder == Path(model) and not os.fspath(model).startswith(SCHEME)
+        return cls(folder.resolve() if is_local else model, arguments, digest)
 
 
 class Reloadable:

@@ -13,15 +13,24 @@ import jax
 import numpy as np
 from tqdm import tqdm
 
-from paracore.errors import UserError
+from paracore.errors import Preempted, UserError
+from paracore.storage.buckets import publish
 from paracore.storage.files import restore_interrupted_swap
 from paracore.training import parallel
-from paracore.training.checkpoints import BEST, LATEST, restore_checkpoint, save_checkpoint
+from paracore.training.checkpoints import (
+    BEST,
+    LATEST,
+    StepCheckpoints,
+    newest_checkpoint,
+    restore_checkpoint,
+    save_checkpoint,
+)
 from paracore.training.config import LoopConfig
 from paracore.training.scalars import ScalarLog
 from paracore.training.update import Loss, TrainState, initial_state, make_update
 
 _LOG_EVERY = 50
+_CURVES = "tensorboard"
 _log = logging.getLogger(__name__)
 
 
@@ -46,11 +55,19 @@ def train(task: Task, config: LoopConfig, workdir: Path) -> dict[str, float]:
     state, best = _resume(initial_state(config, task.params), workdir)
     steps = range(int(state.step), config.steps)
     update, state = make_update(config, task.loss, task.frozen), parallel.replicate(state)
-    with task.batches(steps) as batches, contextlib.closing(_Standing(steps, workdir)) as progress:
+    leader, stops = parallel.is_leader(), False
+    parallel.wait_for_all_hosts("restored")
+    with (
+        task.batches(steps) as batches,
+        contextlib.closing(_Standing(steps, workdir)) as progress,
+        contextlib.closing(StepCheckpoints(workdir)) if leader else contextlib.nullcontext() as checkpoints,
+        parallel.watching_sigterm() as must_stop,
+    ):
         for step, batch in enumerate(parallel.prefetch_to_devices(batches), steps.start + 1):
             state, totals = update(state, batch)
+            stops = must_stop(step) and step < config.steps
             evaluates = step % config.eval_every == 0 or step == config.steps
-            saves = evaluates or step % config.checkpoint_every == 0
+            saves = stops or evaluates or step % config.checkpoint_every == 0
             progress.advance(step, totals, settle=saves)
             if not saves:
                 continue
@@ -62,10 +79,19 @@ def train(task: Task, config: LoopConfig, workdir: Path) -> dict[str, float]:
                 progress.show_dev(step, scores)
                 if not best or scores[task.maximize] >= best[task.maximize]:
                     best = scores
-                    _save(workdir / BEST, snapshot.params, best)
+                    if leader:
+                        save_checkpoint(workdir / BEST, snapshot.params, {"best": best})
             # Written last: a run killed before this repeats the same steps and writes the same best.
-            _save(workdir / LATEST, snapshot, best)
+            if checkpoints:
+                checkpoints.save(step, snapshot, {"best": best})
+                publish(workdir / _CURVES)
+            parallel.wait_for_all_hosts("saved")
+            if stops:
+                break
+    publish(workdir / _CURVES)
     parallel.wait_for_all_hosts("trained")
+    if stops:
+        raise Preempted(f"stopped by SIGTERM after step {step}; the same command resumes")
     return best
 
 
@@ -74,16 +100,11 @@ def _resume(state: TrainState, workdir: Path) -> tuple[TrainState, dict[str, flo
         for name in (LATEST, BEST):
             restore_interrupted_swap(workdir / name)
     parallel.wait_for_all_hosts("resume")
-    if not (workdir / LATEST).exists():
+    if not (newest := newest_checkpoint(workdir)):
         return state, {}
-    state, artifact = restore_checkpoint(workdir / LATEST, state)
+    state, artifact = restore_checkpoint(newest, state)
     _log.info("resuming after step %d", state.step)
     return state, artifact.meta["best"]
-
-
-def _save(path: Path, tree: Any, best: Mapping[str, float]) -> None:
-    if parallel.is_leader():
-        save_checkpoint(path, tree, {"best": best})
 
 
 def _diverged(step: int) -> UserError:
@@ -98,7 +119,7 @@ class _Standing:
     def __init__(self, steps: range, workdir: Path) -> None:
         leader = parallel.is_leader()
         self._bar = tqdm(total=steps.stop, initial=steps.start, unit="step", disable=None if leader else True)
-        self._curves = ScalarLog(workdir / "tensorboard", steps.start + 1) if leader else None
+        self._curves = ScalarLog(workdir / _CURVES, steps.start + 1) if leader else None
         self._pending: list[jax.Array] = []
         self._since = time.perf_counter()
         self._loss = math.nan

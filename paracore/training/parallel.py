@@ -1,16 +1,26 @@
 """Every use of several devices or hosts."""
 
 import collections
+import contextlib
+import itertools
+import signal
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import jax
 import numpy as np
+from jax._src import distributed
 from jax.experimental import multihost_utils
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
+from paracore.errors import UserError
+
 AXIS = "devices"
 _BATCHES_AHEAD = 2
+# A host that dies is noticed by its heartbeat, so a slow one may take as long as it needs.
+_PATIENCE_MS = 7 * 24 * 3600 * 1000
+_meetings = itertools.count()
 
 
 class _Placed(NamedTuple):
@@ -23,13 +33,18 @@ def join_hosts(coordinator: str | None, processes: int | None, process_id: int |
     """Joins JAX's multi-process runtime. Slurm and TPU VMs supply what is None."""
     on_loopback = coordinator is not None and coordinator.startswith(("127.", "localhost:"))
     given = None not in (coordinator, processes, process_id)
-    jax.distributed.initialize(
-        coordinator,
-        processes,
-        process_id,
-        coordinator_bind_address=coordinator if on_loopback else None,
-        cluster_detection_method="deactivate" if given else None,
-    )
+    try:
+        jax.distributed.initialize(
+            coordinator,
+            processes,
+            process_id,
+            coordinator_bind_address=coordinator if on_loopback else None,
+            cluster_detection_method="deactivate" if given else None,
+        )
+    except ValueError as error:
+        raise UserError(
+            f"--hosts found no cluster ({error}); outside Slurm and TPU VMs, write COORDINATOR:PORT,I/N"
+        ) from error
 
 
 def is_leader() -> bool:
@@ -37,8 +52,50 @@ def is_leader() -> bool:
 
 
 def wait_for_all_hosts(name: str) -> None:
-    if jax.process_count() > 1:
-        multihost_utils.sync_global_devices(name)
+    with together(name):
+        pass
+
+
+@contextlib.contextmanager
+def together(name: str) -> Iterator[None]:
+    """No host leaves the block before all have ended it, and one's mistake is raised on all.
+
+    They meet at the coordinator, since a first collective on the devices waits only 30 seconds.
+    """
+    if jax.process_count() == 1:
+        yield
+        return
+    client: Any = distributed.global_state.client
+    key, outcome = f"paracore/{next(_meetings)}/{name}", "done"
+    try:
+        yield
+    except BaseException as error:
+        outcome = f"host {jax.process_index()}: {str(error) or type(error).__name__}"
+        raise
+    finally:
+        client.key_value_set(f"{key}/{jax.process_index()}", outcome)
+    for host in range(jax.process_count()):
+        if (outcome := client.blocking_key_value_get(f"{key}/{host}", _PATIENCE_MS)) != "done":
+            raise UserError(outcome)
+    # Connects the devices while all are here, and not after compilations of unequal length.
+    multihost_utils.sync_global_devices(name)
+
+
+@contextlib.contextmanager
+def watching_sigterm() -> Iterator[Callable[[int], bool]]:
+    """Yields a test to make at every step. After a SIGTERM to any host, it holds at the same step on all."""
+    if distributed.global_state.client:
+        # JAX has taken the signal for itself.
+        yield multihost_utils.reached_preemption_sync_point
+    elif threading.current_thread() is not threading.main_thread():
+        yield lambda _: False
+    else:
+        received: list[int] = []
+        usual = signal.signal(signal.SIGTERM, lambda number, _: received.append(number))
+        try:
+            yield lambda _: bool(received)
+        finally:
+            signal.signal(signal.SIGTERM, usual)
 
 
 def own_rows(batch_size: int) -> range:

@@ -3,11 +3,13 @@ import errno
 import gzip
 import json
 import os
+import pickle
 import random
 import signal
 import socket
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 import toy
@@ -180,3 +182,20 @@ def test_a_table_has_a_row_for_each_paraphrase_or_reason(flags, whole, tmp_path)
         for paraphrase in record["paraphrases"] or [{"text": ""}]
     ]
     assert [path.name for path in tmp_path.iterdir()] == ["out.csv.gz"]
+
+
+def test_the_model_the_input_and_the_output_may_be_in_a_bucket(flags, toy_model, whole, bucket, capsys):
+    [source] = [flag.removeprefix("--input=") for flag in flags if flag.startswith("--input=")]
+    bucket.pipe("gs://b/in.txt", Path(source).read_bytes())
+    assert main(["export", f"--model={toy_model}", "--output=gs://b/model"]) == 0
+    job = [*flags, "--model=gs://b/model", "--input=gs://b/in.txt"]
+    assert main([*job, "--output=gs://b/out/all.jsonl"]) == 0
+    assert bucket.cat_file("gs://b/out/all.jsonl") == whole.encode()
+    for mistake, message in (
+        ("--output=gs://b/in.txt", "overwrite the input gs://b/in.txt"),
+        ("--input=gs://b/no", "gs://b/no: no such file"),
+    ):
+        assert main([*job, "--output=gs://b/other.jsonl", mistake]) == 2
+        assert message in capsys.readouterr().err
+    assert [key for key in bucket.names() if "model/" not in key] == ["b/in.txt", "b/out/all.jsonl"]
+    assert pickle.loads(pickle.dumps(Paraphraser.load("gs://b/model")))._origin.model == "gs://b/model"

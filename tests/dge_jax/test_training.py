@@ -1,10 +1,12 @@
 import json
 import os
 import random
+import re
 import shutil
 import signal
 import socket
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,8 +15,9 @@ import toy
 from dge_jax import Paraphraser
 from dge_jax.cli import main
 from dge_jax.model.generator import load_generator, open_setup, untrained
+from paracore.storage.buckets import local_copy
 from paracore.storage.files import exclusive
-from paracore.training.checkpoints import restore_checkpoint
+from paracore.training.checkpoints import newest_checkpoint, restore_checkpoint
 
 KILLS = int(os.environ.get("DGE_KILLS", 3))
 
@@ -25,7 +28,9 @@ def latest_params(workdir):
 
     shapes = untrained(open_setup(workdir)).pure.shapes
     blank = {name: np.zeros(leaf.shape, leaf.dtype) for name, leaf in shapes.items()}
-    return restore_checkpoint(workdir / "latest", initial_state(PRESETS["tiny"].loop, blank))[0].params
+    return restore_checkpoint(newest_checkpoint(workdir), initial_state(PRESETS["tiny"].loop, blank))[
+        0
+    ].params
 
 
 def assert_same_params(one, other, atol=0.0):
@@ -51,22 +56,51 @@ def test_four_devices_train_as_one_does(toy_workdir, one_device):
     assert_same_params(toy_workdir, one_device, atol=2e-3)
 
 
-def test_a_four_device_checkpoint_resumes_on_one(toy_flags, toy_workdir, one_device, tmp_path):
+def test_a_four_device_checkpoint_in_the_earlier_layout_resumes_on_one(
+    toy_flags, toy_workdir, one_device, tmp_path
+):
     for name, workdir in (("four", toy_workdir), ("one", one_device)):
         shutil.copytree(workdir, tmp_path / name)
+        if name == "four":
+            (tmp_path / "four/checkpoints/60").rename(tmp_path / "four/latest")
         _, log = toy.finish(toy.start_dge("train", *toy_flags, "--steps=63", "--workdir", tmp_path / name))
         assert "resuming after step 60" in log
     assert_same_params(tmp_path / "four", tmp_path / "one", atol=2e-3)
     assert (latest_params(tmp_path / "four")["embedding"] != latest_params(toy_workdir)["embedding"]).any()
 
 
-def test_two_processes_train_as_one_does(toy_flags, one_device, tmp_path):
+def two_hosts(*flags, bucket):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    flags = ["train", *toy_flags, "--workdir", tmp_path / "run"]
-    for process in [toy.start_dge(*flags, f"--hosts=127.0.0.1:{port},{index}/2") for index in range(2)]:
-        toy.finish(process)
-    assert_same_params(tmp_path / "run", one_device, atol=2e-3)
+    return [toy.start_dge(*flags, f"--hosts=127.0.0.1:{port},{index}/2", bucket=bucket) for index in range(2)]
+
+
+def test_two_hosts_that_share_only_a_bucket_stop_at_one_step_and_end_as_one_does(
+    toy_flags, one_device, bucket
+):
+    flags = ["train", *toy_flags, "--workdir=gs://b/run", "--checkpoint-every=2"]
+    hosts = two_hosts(*flags, bucket=bucket)
+    while hosts[1].poll() is None and not any("checkpoints/" in key for key in bucket.names()):
+        time.sleep(0.005)
+    hosts[1].terminate()
+    logs = "".join(host.communicate(timeout=120)[1] for host in hosts)
+    assert [host.returncode for host in hosts] == [143, 143], logs
+    step, other = re.findall(r"stopped by SIGTERM after step (\d+)", logs)
+    assert step == other
+    for host in two_hosts(*flags[:-1], bucket=bucket):
+        assert f"resuming after step {step}\n" in toy.finish(host)[1]
+    workdir = Path(local_copy("gs://b/run"))
+    assert_same_params(workdir, one_device, atol=2e-3)
+    assert [folder.name for folder in (workdir / "checkpoints").iterdir()] == ["60"]
+    assert any((workdir / "tensorboard").iterdir()) and not any("/." in key for key in bucket.names())
+
+
+def test_hosts_auto_outside_a_cluster_is_one_line(toy_flags, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("jax._src.clusters.ClusterEnv._cluster_types", [])  # Nothing is probed.
+    monkeypatch.setattr("jax._src.xla_bridge.backends_are_initialized", lambda: False)
+    monkeypatch.delenv("JAX_COORDINATOR_ADDRESS", raising=False)
+    assert main(["train", *toy_flags, f"--workdir={tmp_path}", "--hosts=auto"]) == 2
+    assert re.fullmatch(r"dge: --hosts found no cluster .*COORDINATOR:PORT,I/N\n", capsys.readouterr().err)
 
 
 def test_a_run_killed_at_random_moments_ends_as_the_unbroken_one(toy_flags, one_device, tmp_path):
@@ -75,7 +109,7 @@ def test_a_run_killed_at_random_moments_ends_as_the_unbroken_one(toy_flags, one_
 
     def checkpoint():
         try:
-            return (workdir / "latest" / "manifest.json").read_bytes()
+            return newest_checkpoint(workdir)
         except OSError:
             return None
 
@@ -85,9 +119,9 @@ def test_a_run_killed_at_random_moments_ends_as_the_unbroken_one(toy_flags, one_
         while process.poll() is None and (checkpoint() in (None, before) if kill else not workdir.exists()):
             time.sleep(0.005)
         time.sleep(rng.uniform(0, 0.1))
-        process.send_signal(signal.SIGINT if kill % 3 == 2 else signal.SIGKILL)
+        process.send_signal((signal.SIGKILL, signal.SIGKILL, signal.SIGINT, signal.SIGTERM)[kill % 4])
         _, log = process.communicate(timeout=120)
-        assert process.returncode in (130, -signal.SIGKILL), log
+        assert process.returncode in (130, 143, -signal.SIGKILL), log
     toy.finish(toy.start_dge(*flags))
     assert_same_params(workdir, one_device)
 
@@ -107,10 +141,10 @@ def test_a_changed_setting_or_file_is_named(toy_flags, toy_workdir, capsys, flag
 
 
 def test_a_finished_run_only_reports_its_best_scores(toy_flags, toy_workdir, capsys):
-    before = (toy_workdir / "latest" / "manifest.json").read_bytes()
+    before = (toy_workdir / "checkpoints/60/manifest.json").read_bytes()
     assert main(["train", *toy_flags, f"--workdir={toy_workdir}"]) == 0
     assert {"step", "loss", "ibleu", "self_bleu"} <= set(json.loads(capsys.readouterr().out))
-    assert (toy_workdir / "latest" / "manifest.json").read_bytes() == before
+    assert (toy_workdir / "checkpoints/60/manifest.json").read_bytes() == before
 
 
 def test_a_second_job_on_a_workdir_is_refused(toy_flags, toy_workdir, capsys):
@@ -122,7 +156,7 @@ def test_a_second_job_on_a_workdir_is_refused(toy_flags, toy_workdir, capsys):
 def test_a_loss_that_is_not_finite_stops_the_run_before_any_checkpoint(toy_flags, tmp_path, capsys):
     assert main(["train", *toy_flags, "--learning-rate=1e38", f"--workdir={tmp_path}"]) == 2
     assert "not finite" in capsys.readouterr().err
-    assert not (tmp_path / "latest").exists()
+    assert newest_checkpoint(tmp_path) is None
 
 
 def test_fine_tuning_starts_from_the_given_model(toy_flags, toy_model, tmp_path):

@@ -1,4 +1,5 @@
 import errno
+import fcntl
 import hashlib
 import os
 import signal
@@ -11,6 +12,7 @@ import pytest
 from saving import names_in
 
 from paracore.errors import UserError
+from paracore.storage import leases
 from paracore.storage.files import atomic_file, atomic_folder, exclusive, refuse_overwriting, sha256
 
 ODD_NAMES = ["plain", "with space [1] é", "-dash*?", "日本語"]
@@ -111,6 +113,25 @@ def test_a_link_is_followed_shares_the_lock_and_the_mode_is_kept(tmp_path):
     assert (link.is_symlink(), real.read_bytes(), real.stat().st_mode & 0o777) == (True, b"new", 0o600)
     with exclusive(real), pytest.raises(UserError, match="another job"):
         write_file(link, b"other")
+
+
+@pytest.mark.parametrize("failure", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP, None])
+def test_locks_hold_where_flock_is_missing_or_stays_on_one_machine(tmp_path, monkeypatch, failure):
+    def flock(descriptor, operation):
+        if failure:
+            raise OSError(failure, os.strerror(failure))
+
+    monkeypatch.setattr(fcntl, "flock", flock)
+    monkeypatch.setattr(leases, "RENEWAL_SECONDS", 0.01)
+    monkeypatch.setattr(leases.socket, "gethostname", lambda: "first")
+    with exclusive(tmp_path / "out"):
+        monkeypatch.setattr(leases.socket, "gethostname", lambda: "second")
+        with pytest.raises(UserError, match="another job"):
+            write_file(tmp_path / "out", b"second")
+    monkeypatch.setattr(leases, "LAPSE_SECONDS", 0.05)
+    (tmp_path / ".out.lease").write_text("crashed 7")
+    write_file(tmp_path / "out", b"new")
+    assert names_in(tmp_path) == ["out"]
 
 
 def test_a_pipe_is_written_not_replaced(tmp_path):

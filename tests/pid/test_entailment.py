@@ -104,15 +104,14 @@ def test_strict_is_the_trunks_lesser_entailment(tuned, trunk, encoder, run):
 def test_a_stopped_run_resumes_to_the_same_model_and_refuses_other_settings(
     flags, tuned, tmp_path, run, monkeypatch
 ):
-    save, command = loop._save, [*flags, f"--workdir={tmp_path}/model"]
+    save, command = loop.StepCheckpoints.save, [*flags, f"--workdir={tmp_path}/model"]
 
-    def interrupted(path, tree, best):
-        save(path, tree, best)
-        if path.name == "latest":
-            raise KeyboardInterrupt
+    def interrupted(*given):
+        save(*given)
+        raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(loop, "_save", interrupted)
+        patch.setattr(loop.StepCheckpoints, "save", interrupted)
         run(*command, status=130)
     assert not (tmp_path / "model").exists()
     assert "other pairs or settings" in run(*command, "--seed=1", status=2)
