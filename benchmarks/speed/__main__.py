@@ -18,7 +18,7 @@ from benchmarks.speed.generation import Row
 
 TABLE = ["train", "dictionary_cost", "decode", "retrieve", "open"]
 GROWTH = ["train_scaling", "decode_scaling", "dictionary_scaling", "start"]
-PRETRAINED = ["t5_decode"]
+PRETRAINED = ["t5_decode", "t5_decode_ct2", "t5_checked"]
 PEERS = "torch==2.13.0 transformers bm25s numba tantivy nlpaug ctranslate2"
 OPENNMT_NEEDS = "configargparse pyonmttok sacrebleu spacy pyahocorasick rapidfuzz fasttext-wheel six"
 # OpenNMT-py pins an old PyTorch; pycocoevalcap is wanted only for its copy of Meteor's table.
@@ -32,6 +32,10 @@ def works(given: argparse.Namespace) -> dict[str, Callable[[], Row]]:
     @functools.cache
     def peers() -> Path:
         return given.peer_python or environment(cache / "peers", *INSTALLS)
+
+    @functools.cache
+    def on_t5() -> t5.T5Benchmark:
+        return t5.T5Benchmark(given.t5, questions, peers(), cache, repeats)
 
     def meteor() -> Path:
         return given.meteor or next(
@@ -63,7 +67,9 @@ def works(given: argparse.Namespace) -> dict[str, Callable[[], Row]]:
         "train_scaling": lambda: scaling.training(data, compiled()),
         "decode_scaling": lambda: scaling.decoding(data),
         "dictionary_scaling": lambda: dictionary.scaling(meteor(), questions, cache, repeats),
-        "t5_decode": lambda: t5.decode(given.t5, questions, peers(), cache, repeats),
+        "t5_decode": lambda: on_t5().against_transformers(),
+        "t5_decode_ct2": lambda: on_t5().against_ctranslate2(),
+        "t5_checked": lambda: on_t5().checked(),
         "start": lambda: scaling.start(repeats),
     }
 
@@ -82,7 +88,7 @@ def main() -> None:
     parser.add_argument("--peer-python", type=Path, help="an environment that already holds the peers")
     parser.add_argument("--cache", type=Path, default=Path.home() / ".cache" / "dge-jax" / "benchmarks")
     parser.add_argument("--work", nargs="+", choices=TABLE + GROWTH + PRETRAINED, default=TABLE)
-    parser.add_argument("--t5", default="default", help="the model for t5_decode")
+    parser.add_argument("--t5", default="default", help="the model for the t5 works")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--format", choices=["text", "jsonl"], default="text")
     given = parser.parse_args()

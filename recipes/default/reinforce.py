@@ -216,7 +216,7 @@ def main() -> None:
     for name in ("model", "judge", "sources", "pairs", "work"):
         parser.add_argument(name, type=Path)
     parser.add_argument("--rounds", type=int, default=150)
-    parser.add_argument("--prompts", type=int, default=128, help="Sources in a round.")
+    parser.add_argument("--prompts", type=int, default=96, help="Sources in a round.")
     parser.add_argument("--learning-rate", type=float, default=2.5e-4)
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()

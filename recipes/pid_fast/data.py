@@ -24,15 +24,19 @@ def text_key(text: str) -> str:
     return re.sub("[^a-z0-9]", "", re.sub("-[lr][rsc]b-", "", text.lower()))
 
 
+def generation_questions(data: Path) -> set[str]:
+    """The keys of the questions of the generation dev and test sets."""
+    pairs = (pair for split in ("dev", "test") for pair in read_pairs(data / f"quora/clean/{split}.jsonl"))
+    return {text_key(text) for pair in pairs for text in (pair.a, *pair.references)}
+
+
 def quora_training_pairs(data: Path) -> Iterator[Pair]:
     """BiMPM's training split, less every row with a question of the generation dev and test sets."""
-    ids, pairs, questions = set(), set(), set()
+    ids, pairs, questions = set[str](), set(), generation_questions(data)
     for split in ("dev", "test"):
         ids.update(read_lines(data / f"quora/bimpm/{split}_ids.txt"))
         for pair in read_pairs(data / f"quora/bimpm/{split}.tsv", BIMPM_OPTIONS):
             pairs.add(frozenset(map(text_key, (pair.a, pair.b))))
-        for pair in read_pairs(data / f"quora/clean/{split}.jsonl"):
-            questions.update(map(text_key, (pair.a, *pair.references)))
     for pair in read_pairs(data / QUORA):
         keys = frozenset(map(text_key, (pair.a, pair.b)))
         if (

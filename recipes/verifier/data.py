@@ -42,16 +42,18 @@ def split_of(source: str) -> str:
     return _SPLITS[zlib.crc32(source.encode()) % len(_SPLITS)]
 
 
-def labelled(split: str) -> list[Labelled]:
-    rows = map(Labelled._make, read_rows(RECIPES / "verifier" / "labels.tsv"))
+def labelled(split: str, rounds: str = "*") -> list[Labelled]:
+    """`rounds` is a pattern for the files of labels/."""
+    paths = sorted((RECIPES / "verifier" / "labels").glob(f"{rounds}.tsv"))
+    rows = (Labelled._make(row) for path in paths for row in read_rows(path))
     return [row for row in rows if split_of(row.source) == split]
 
 
-def examples(split: str) -> list[LabelledPair]:
+def examples(split: str, rounds: str = "*") -> list[LabelledPair]:
     """An awkward candidate counts against soundness, but less than a faulty one."""
     return [
         LabelledPair(source, candidate, label == "sound", 0.5 if label == "awkward" else 1.0)
-        for source, candidate, _, label in labelled(split)
+        for source, candidate, _, label in labelled(split, rounds)
     ]
 
 
