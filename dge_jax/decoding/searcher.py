@@ -8,10 +8,8 @@ import collections
 import functools
 import json
 import math
-import os
 import zlib
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -32,6 +30,7 @@ from paracore.errors import UserError
 from paracore.pretrained.precision import in_full_precision
 from paracore.pure import Params
 from paracore.settings import check_ranges, setting
+from paracore.threads import in_threads
 from paracore.training import parallel
 from paracore.training.schedule import bucket
 
@@ -39,7 +38,6 @@ MAX_BEAM = 128
 _WIDTHS = (24, 40, 64, MAX_TOKENS, 2 * MAX_TOKENS)
 _MODELS_CHOICE, _TRUNK_SHORTLIST, _CASED_SHORTLIST = -1, 6000, 12_000
 _TEMPERATURE = 0.7
-_MOST_THREADS = 4
 
 
 @dataclass(frozen=True)
@@ -165,9 +163,7 @@ class Searcher:
                     if score > IMPOSSIBLE / 2
                 ]
 
-        # A step's products are too small for XLA to share among cores. The widest batches go first.
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as threads:
-            list(threads.map(run, *zip(*reversed(batches), strict=True)))
+        in_threads(run, reversed(batches))  # The widest go first.
         return found
 
     def read(self, examples: Sequence[Example]) -> list[Reading]:

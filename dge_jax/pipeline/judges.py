@@ -10,8 +10,8 @@ from dge_jax.model.generator import FLUENCY, Generator, model_folder
 from dge_jax.pipeline.ranking import Weights
 from dge_jax.pipeline.screening import Stage
 
-# On the verifier's dev labels, a higher bar answers far fewer sentences and is hardly less faulty.
-LEAST_SOUNDNESS = 0.5
+# The lowest tenth at which under 7% of the verifier's dev candidates that pass are faulty.
+LEAST_SOUNDNESS = 0.7
 # Below this, a first result is worth the time of another search.
 SURE_SOUNDNESS = 0.85
 # The user has asked for these swaps, so their bar is lower.
@@ -35,7 +35,7 @@ class Judges(NamedTuple):
 def judges_for(generator: Generator) -> Judges:
     if generator.config.strict:
         verifier = MeaningCheck("verifier", LEAST_SOUNDNESS)
-        weights = Weights(score=0.2, lattice_score=-8.0, novelty=0.0, aim=3.0, demanded=10.0)
+        weights = Weights(score=0.2, lattice_score=-8.0, novelty=0.0, aim=6.0, demanded=10.0)
         return Judges((), (Stage(verifier, 8.0),), weights, verifier, _LEAST_FIT, None)
     # The weights were chosen on Quora's dev questions, for iBLEU and by reading the results.
     fluency = Fluency.load(generator.fluency or model_folder("fast") / FLUENCY)

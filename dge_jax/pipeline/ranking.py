@@ -12,7 +12,7 @@ from paracore.text.tokens import words
 _VARIETY = 2.0
 _Bigrams = set[tuple[str, str]]
 # The self-BLEU that each amount of change aims at, and how hard. Boldness costs soundness.
-_AIMS = {"light": (0.65, 1), "medium": (0.3, 1), "heavy": (0.1, 4)}
+_AIMS = {"light": (0.65, 1), "medium": (0.3, 1), "heavy": (0.1, 3)}
 
 
 class Weights(NamedTuple):

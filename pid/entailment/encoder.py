@@ -14,6 +14,7 @@ from paracore.pretrained.adapters import merged
 from paracore.pretrained.hub import Trunk
 from paracore.pretrained.precision import narrowed
 from paracore.pure import Params, PureModule
+from paracore.threads import in_threads
 from pid.entailment.checkpoint import DebertaSizes, frozen_weights
 from pid.entailment.deberta import Deberta, Tokens, Verdicts
 from pid.features.featurizer import TextPair, ordered
@@ -72,18 +73,18 @@ class CrossEncoder:
     def read(self, weights: Params, pairs: Sequence[TextPair]) -> Verdicts:
         """Arrays of [pairs, 2], the shorter sentence first and then second. NaN past `MAX_PIECES`."""
         rows = [self.both_ways(*ordered(*pair)) for pair in pairs]
-        buckets, running = np.searchsorted(self.widths, [len(row) for row, _ in rows]), []
+        buckets, calls = np.searchsorted(self.widths, [len(row) for row, _ in rows]), []
         for bucket, width in enumerate(self.widths):
-            group, size = (
-                np.flatnonzero(buckets == bucket),
-                1 if self._on_cpu else _ACCELERATOR_PIECES // width,
-            )
-            for start in range(0, len(group), size):
-                numbers = group[start : start + size]
-                tokens = self.tokens([row for n in numbers for row in rows[n]], 2 * size, width)
-                running.append((numbers, self._run(weights, tokens)))
+            group = np.flatnonzero(buckets == bucket)
+            size = 1 if self._on_cpu else _ACCELERATOR_PIECES // width
+            calls += [(group[start : start + size], size, width) for start in range(0, len(group), size)]
+
+        def run(numbers: np.ndarray, size: int, width: int) -> tuple[np.ndarray, Verdicts]:
+            tokens = self.tokens([row for n in numbers for row in rows[n]], 2 * size, width)
+            return numbers, jax.device_get(self._run(weights, tokens))
+
         found: list[Any] = [np.full((len(rows), 2, *rest), np.nan) for rest in ((self.sizes.labels,), (), ())]
-        for numbers, verdicts in jax.device_get(running):
+        for numbers, verdicts in in_threads(run, calls):
             for whole, part in zip(found, verdicts, strict=True):
                 whole[numbers] = part.reshape(-1, *whole.shape[1:])[: len(numbers)]
         return Verdicts(*found)
