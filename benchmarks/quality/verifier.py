@@ -26,6 +26,7 @@ def on_candidates(identifier: Identifier, split: str) -> dict[str, float]:
     found = identifier.predict_proba(row[:2] for row in rows)
     labels, bold = np.array([row.label for row in rows]), np.array([row.is_bold for row in rows])
     sound, clear, passed = labels == "sound", labels != "awkward", found >= LEAST_SOUNDNESS
+    written = identifier.predict_proba(written_pairs()[-WRITTEN:])
     return {
         "candidates": len(rows),
         "auc_sound_against_faulty": roc_auc_score(sound[clear], found[clear]),
@@ -35,7 +36,8 @@ def on_candidates(identifier: Identifier, split: str) -> dict[str, float]:
         "sound_and_bold": int((sound & bold).sum()),
         "recall_bold": passed[sound & bold].mean(),
         "recall_other": passed[sound & ~bold].mean(),
-        "recall_written": identifier.predict(written_pairs()[-WRITTEN:], LEAST_SOUNDNESS).mean(),
+        "recall_written": (written >= LEAST_SOUNDNESS).mean(),
+        "recall_written_from_0.5": (written >= 0.5).mean(),
     }
 
 
