@@ -41,7 +41,9 @@ class T5Benchmark:
         return measured_rate(self._python, PEER_SCRIPTS / "t5_decode.py", name, work, SENTENCES)
 
     def against_transformers(self) -> Row:
-        return _row("t5_decode", self._raw, self._peer("transformers"), "transformers")
+        exact = self._ours({"raw": True, "options": {"beam": BEAM, "batch_size": BATCH, "shortlist": 0}})
+        row = _row("t5_decode", self._raw, self._peer("transformers"), "transformers")
+        return row | {"without_shortlist": exact["rate"]}
 
     def against_ctranslate2(self) -> Row:
         row = _row("t5_decode_ct2", self._raw, self._peer("float32"), "CTranslate2 float32")
