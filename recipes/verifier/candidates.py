@@ -1,13 +1,9 @@
 """Writes unchecked candidates that have no label yet, for the sentences in sources/.
 
-python -m recipes.verifier.candidates search MODEL OUTPUT.jsonl --split dev --sources 300
-python -m recipes.verifier.candidates samples FOLDER OUTPUT.jsonl --sources 6000
-
-`search` runs a generator as a user would. `samples` draws on those that reinforcement has logged.
+python -m recipes.verifier.candidates MODEL OUTPUT.jsonl --split dev --sources 300
 """
 
 import argparse
-import collections
 import random
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,7 +14,7 @@ from dge_jax.options import Options
 from dge_jax.pipeline.editor import Editor
 from dge_jax.pipeline.screening import Pool
 from paracore.cli.runtime import cache_compilations, keep_freed_memory
-from recipes.files import read_records, write_records
+from recipes.files import write_records
 from recipes.verifier.data import labelled, split_of, written_sources
 
 _TAKEN, _SWAP_SHARE = 4, 0.25
@@ -41,24 +37,11 @@ def searched(model: Path, texts: list[str], draw: random.Random) -> Iterator[Fou
                 yield parsed.requirements.source, draw.choice(swaps), "swap"
 
 
-def sampled(folder: Path, texts: list[str], draw: random.Random) -> Iterator[Found]:
-    """Those that the judge passes are favoured, since only their faults are shipped."""
-    scores: dict[str, dict[str, float]] = collections.defaultdict(dict)
-    for path in sorted(folder.glob("*.jsonl")):
-        for row in read_records(path):
-            scores[row["source"]][row["text"]] = row["soundness"]
-    for source in texts:
-        own = scores[source]
-        order = sorted(own, key=lambda text: draw.expovariate(own[text] + 0.1))
-        yield from ((source, text, "sample") for text in order[:_TAKEN])
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("way", choices=["search", "samples"])
-    parser.add_argument("origin", type=Path)
+    parser.add_argument("model", type=Path)
     parser.add_argument("output", type=Path)
     parser.add_argument("--split", choices=["train", "dev", "test"], default="train")
     parser.add_argument("--sources", type=int, required=True)
@@ -68,7 +51,7 @@ def main() -> None:
     done = {row.source for row in labelled(given.split)}
     texts = [text for text in written_sources() if split_of(text) == given.split and text not in done]
     texts = draw.sample(texts, min(given.sources, len(texts)))
-    found = (searched if given.way == "search" else sampled)(given.origin, texts, draw)
+    found = searched(given.model, texts, draw)
     write_records(
         given.output, (dict(zip(("source", "candidate", "way"), row, strict=True)) for row in found)
     )

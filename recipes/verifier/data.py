@@ -3,7 +3,7 @@
 import itertools
 import random
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from paracore.metrics.ngrams import bleu
@@ -16,21 +16,31 @@ from recipes.files import RECIPES, read_rows
 # A pair is bold if its self-BLEU is below this.
 BOLD = 0.3
 _SPLITS = ("test", "dev", *["train"] * 8)
-_WRITTEN, _TRADED = 1200, 400
 _LISTING = {",", "and", "or", ", and", ", or"}
 
 
+def overlap(source: str, rewrite: str) -> float:
+    return bleu(words(rewrite), words(source))
+
+
 class Labelled(NamedTuple):
-    """`way` is beam, sample or swap, and `label` is sound, awkward or faulty."""
+    """`way` is beam, sample or swap, and `label` is sound, awkward or faulty.
+
+    `mended`, where there is one, is the candidate made sound by the fewest changes.
+    """
 
     source: str
     candidate: str
     way: str
     label: str
+    mended: str = ""
 
     @property
     def is_bold(self) -> bool:
-        return bleu(words(self.candidate), words(self.source)) < BOLD
+        return overlap(self.source, self.candidate) < BOLD
+
+    def as_mended(self) -> "Labelled | None":
+        return Labelled(self.source, self.mended, "mended", "sound") if self.mended else None
 
 
 def written_sources() -> list[str]:
@@ -45,16 +55,23 @@ def split_of(source: str) -> str:
 def labelled(split: str, rounds: str = "*") -> list[Labelled]:
     """`rounds` is a pattern for the files of labels/."""
     paths = sorted((RECIPES / "verifier" / "labels").glob(f"{rounds}.tsv"))
-    rows = (Labelled._make(row) for path in paths for row in read_rows(path))
+    rows = (Labelled(*row) for path in paths for row in read_rows(path))
     return [row for row in rows if split_of(row.source) == split]
 
 
-def examples(split: str, rounds: str = "*") -> list[LabelledPair]:
+def examples(rows: Iterable[Labelled]) -> list[LabelledPair]:
     """An awkward candidate counts against soundness, but less than a faulty one."""
     return [
         LabelledPair(source, candidate, label == "sound", 0.5 if label == "awkward" else 1.0)
-        for source, candidate, _, label in labelled(split, rounds)
+        for source, candidate, _, label, _ in rows
     ]
+
+
+def with_mended(rows: list[Labelled], others: float) -> list[Labelled]:
+    """Each mended candidate before and after, which differ in the fault alone, and a share of the others."""
+    draw = random.Random(0)
+    kept = [row for row in rows if row.mended or draw.random() < others]
+    return kept + [mended for row in kept if (mended := row.as_mended())]
 
 
 def _with_roles_traded(text: str) -> Iterator[str]:
@@ -77,13 +94,13 @@ def written_pairs() -> list[TextPair]:
     return draw.sample(pairs, len(pairs))
 
 
-def written_examples() -> list[LabelledPair]:
+def written_examples(sound: int, faulty: int) -> list[LabelledPair]:
     """Sound pairs that share few words, and a fault that is grave but too rare among the candidates."""
     pairs = written_pairs()
     traded = (
         (source, wrong) for source, text in pairs for wrong in itertools.islice(_with_roles_traded(text), 1)
     )
     return [
-        *(LabelledPair(*pair, True, real=False) for pair in pairs[:_WRITTEN]),
-        *(LabelledPair(*pair, False, real=False) for pair in itertools.islice(traded, _TRADED)),
+        *(LabelledPair(*pair, True, real=False) for pair in pairs[:sound]),
+        *(LabelledPair(*pair, False, real=False) for pair in itertools.islice(traded, faulty)),
     ]

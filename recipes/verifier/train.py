@@ -1,6 +1,6 @@
-"""Trains a verifier on labels/, and on any samples that a teacher has judged. The same command resumes.
+"""Trains a verifier on labels/, one stage at a time. The same command resumes.
 
-python -m recipes.verifier.train RECIPE WORK OUTPUT [--init MODEL] [--samples FOLDER]
+python -m recipes.verifier.train STAGE WORK OUTPUT [--init MODEL]
 """
 
 import argparse
@@ -21,40 +21,35 @@ from pid.entailment.verifier import SIGNALS, Verifier
 from pid.stored import KIND, VERIFIER, VERSION
 from pid.training.cross_fitting import LabelledPair
 from pid.training.tuning import tune
-from recipes.files import read_records
-from recipes.verifier.data import examples, written_examples
+from recipes.verifier.data import examples, labelled, with_mended, written_examples
 
 
-class Recipe(NamedTuple):
-    """`rounds` names the files of labels/, and one in `written_every` of the written pairs joins them."""
+class Stage(NamedTuple):
+    """`rounds` names files of labels/. `written` counts the sound written pairs, and the falsified.
 
-    trunk: str
-    rank: int
-    batch_size: int
-    learning_rate: float
+    With `others`, a stage takes the mended candidates, and that share of the rest.
+    """
+
+    rounds: str
     epochs: float
-    rounds: str = "*"
-    written_every: int = 1
+    written: tuple[int, int]
+    others: float | None = None
+    learning_rate: float = 1e-3
+
+    def examples(self) -> list[LabelledPair]:
+        rows = labelled("train", self.rounds)
+        chosen = rows if self.others is None else with_mended(rows, self.others)
+        return examples(chosen) + written_examples(*self.written)
 
 
-_BASE = "cross-encoder/nli-deberta-v3-base"
-_RECIPES = {
-    "first": Recipe(_BASE, 16, 16, 1e-3, 2, "1"),
-    "second": Recipe(_BASE, 16, 16, 1e-3, 1, "2", 2),
-    "teacher": Recipe("cross-encoder/nli-deberta-v3-large", 16, 48, 1e-3, 2),
-    "distilled-base": Recipe(_BASE, 32, 64, 2e-3, 1),
-    "distilled-xsmall": Recipe("cross-encoder/nli-deberta-v3-xsmall", 48, 64, 3e-3, 1),
+_STAGES = {
+    "first": Stage("1", 2, (1200, 400)),
+    "second": Stage("2", 1, (600, 200)),
+    "third": Stage("[12]", 1, (3000, 200), 0.1),
 }
-_DTYPE, _LONGEST = "bfloat16", 144
-# Later samples are more alike, and seldom faulty.
-_ROUNDS = 130
-
-
-def _judged(folder: Path) -> list[LabelledPair]:
-    """The teacher's probabilities, as soft labels."""
-    rows = (row for path in sorted(folder.glob("*.jsonl"))[:_ROUNDS] for row in read_records(path))
-    scores: dict[tuple[str, str], Any] = {(row["source"], row["text"]): row["soundness"] for row in rows}
-    return [LabelledPair(*pair, score, real=False) for pair, score in scores.items()]
+_TRUNK, _DTYPE, _RANK, _BATCH_SIZE = "cross-encoder/nli-deberta-v3-base", "bfloat16", 16, 16
+# Each is compiled once.
+_WIDTHS = (30, 40, 56, 76, 112)
 
 
 def stack_of(verifier: Verifier, dev: list[LabelledPair]) -> dict[str, float]:
@@ -64,19 +59,28 @@ def stack_of(verifier: Verifier, dev: list[LabelledPair]) -> dict[str, float]:
     return {**dict(zip(SIGNALS, fitted.coef_[0].tolist(), strict=True)), "bias": float(fitted.intercept_[0])}
 
 
-def train(recipe: Recipe, fit: list[LabelledPair], init: Path | None, work: Path, output: Path) -> None:
-    encoder = CrossEncoder(Trunk.record(recipe.trunk, TOKENIZER), _DTYPE)
+def train(stage: Stage, init: Path | None, work: Path, output: Path) -> None:
+    encoder = CrossEncoder(Trunk.record(_TRUNK, TOKENIZER), _DTYPE)
+    encoder.widths = _WIDTHS
     fit, dev = (
-        [e for e in own if len(encoder.both_ways(e.a, e.b)[0]) <= _LONGEST] for own in (fit, examples("dev"))
+        [e for e in own if len(encoder.both_ways(e.a, e.b)[0]) <= _WIDTHS[-1]]
+        for own in (stage.examples(), examples(labelled("dev", stage.rounds)))
     )
-    steps = math.ceil(recipe.epochs * len(fit) / recipe.batch_size)
+    steps = math.ceil(stage.epochs * len(fit) / _BATCH_SIZE)
     config = LoopConfig(
-        steps, recipe.batch_size, recipe.learning_rate, 40, decay=True, clip_norm=1.0, eval_every=steps
+        steps,
+        _BATCH_SIZE,
+        stage.learning_rate,
+        40,
+        decay=True,
+        clip_norm=1.0,
+        eval_every=steps,
+        checkpoint_every=100,
     )
     adapters = tune(
-        encoder, recipe.rank, load_params(init) if init else None, fit, dev, config, work, both_ways=True
+        encoder, _RANK, load_params(init) if init else None, fit, dev, config, work, both_ways=True
     )
-    meta: dict[str, Any] = {"family": VERIFIER, "adapter_rank": recipe.rank, "dtype": _DTYPE}
+    meta: dict[str, Any] = {"family": VERIFIER, "adapter_rank": _RANK, "dtype": _DTYPE}
     with write_artifact(output, KIND, VERSION, meta) as folder:
         save_params(folder, adapters, half=True)
         encoder.trunk.write(folder)
@@ -87,19 +91,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("recipe", choices=list(_RECIPES))
+    parser.add_argument("stage", choices=list(_STAGES))
     parser.add_argument("work", type=Path)
     parser.add_argument("output", type=Path)
     parser.add_argument("--init", type=Path)
-    parser.add_argument("--samples", type=Path)
     given = parser.parse_args()
     logging.basicConfig(format="%(message)s")
     logging.getLogger("paracore").setLevel(logging.INFO)
     keep_freed_memory()
     cache_compilations()
-    recipe, judged = _RECIPES[given.recipe], _judged(given.samples) if given.samples else []
-    fit = examples("train", recipe.rounds) + written_examples()[:: recipe.written_every] + judged
-    train(recipe, fit, given.init, given.work, given.output)
+    train(_STAGES[given.stage], given.init, given.work, given.output)
 
 
 if __name__ == "__main__":
