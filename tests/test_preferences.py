@@ -55,7 +55,7 @@ def generator(tmp_path_factory):
 def test_rewrites_that_share_a_reading_score_as_they_do_alone_and_a_step_favours_the_best(generator):
     others = [row._replace(source="How do I wash a bike?") for row in ROWS]
     batches = RankedBatches(generator.preprocessor, groups_of(ROWS + others), toy.pairs())
-    rows, frozen = batches.at(0), generator.frozen()
+    rows, frozen = batches.at(0), jax.device_put(generator.frozen())
     shared = jax.jit(lambda params: log_probs(generator, frozen | params, rows))
     alone = jax.jit(lambda batch: generator.pure.bind(frozen | generator.params)(batch).log_probs.sum(axis=1))
     batches = [rows.batch._replace(target=target) for target in rows.batch.target.swapaxes(0, 1)]

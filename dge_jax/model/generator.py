@@ -81,7 +81,8 @@ class Generator:
             return trained or {}
         weights = frozen_weights(vocabulary.trunk, vocabulary.rows)
         products = [name for name in weights if name.endswith(".kernel") or name == "output"]
-        return narrowed(weights if trained is None else merged(weights, trained), products, self.config.dtype)
+        dtype = self.config.dtype
+        return narrowed(weights if trained is None else merged(weights, trained, dtype), products, dtype)
 
     def _pure_for(self, config: ModelConfig) -> PureNetwork:
         vocabulary = self.preprocessor.vocabulary

@@ -8,7 +8,7 @@ import numpy as np
 from flax import nnx
 from jaxtyping import Array, Float
 
-from paracore.pretrained.precision import frozen_product
+from paracore.pretrained.precision import frozen_product, product_dtype
 from paracore.pure import Frozen, Params
 
 # An adapter's output is scaled to this share of its layer's, so one learning rate suits every layer.
@@ -49,10 +49,14 @@ def with_gains(frozen: Mapping[str, Any]) -> Params:
     return {**frozen, **gains}
 
 
-def merged(frozen: Mapping[str, Any], trained: Mapping[str, Any]) -> Params:
-    """The weights with which the network of rank 0 computes the same, at no cost for the adapters."""
+def merged(frozen: Mapping[str, Any], trained: Mapping[str, Any], dtype: str = "float32") -> Params:
+    """The weights with which the network of rank 0 computes the same, at no cost for the adapters.
+
+    Each kernel is narrowed as it is made, so that there is never a second trunk in float32.
+    """
     weights = {**frozen, **trained}
     for layer in (name.removesuffix(".down") for name in trained if name.endswith(".down")):
         gain, down, up = (weights.pop(f"{layer}.{part}") for part in ("gain", "down", "up"))
-        weights[f"{layer}.kernel"] = weights[f"{layer}.kernel"] + (down @ up).mT * gain[..., None, None]
+        kernel = weights[f"{layer}.kernel"] + (down @ up).mT * gain[..., None, None]
+        weights[f"{layer}.kernel"] = kernel.astype(jnp.dtype(product_dtype(dtype)), copy=False)
     return {name: array for name, array in weights.items() if not name.endswith(".gain")}

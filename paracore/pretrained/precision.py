@@ -34,7 +34,7 @@ def narrowed(weights: Mapping[str, Any], names: Iterable[str], dtype: str) -> Pa
     """`weights` with the named ones in `dtype`, if this device gains by it."""
     if product_dtype(dtype) == "float32":
         return dict(weights)
-    return {**weights, **{name: weights[name].astype(jnp.bfloat16) for name in names}}
+    return {**weights, **{name: weights[name].astype(jnp.bfloat16, copy=False) for name in names}}
 
 
 def matmul(rows: Float[Array, "*batch m"], kernel: Float[Array, "m n"]) -> Float[Array, "*batch n"]:

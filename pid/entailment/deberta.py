@@ -57,7 +57,14 @@ class _Norm(nnx.Module):
         return jax.nn.standardize(states, epsilon=self.epsilon) * self.scale[...] + self.bias[...]
 
 
-class _Layer(nnx.Module):
+class Positions(NamedTuple):
+    """A layer's key and query for each relative position."""
+
+    keys: Float[Array, "offsets hidden"]
+    queries: Float[Array, "offsets hidden"]
+
+
+class Layer(nnx.Module):
     def __init__(self, sizes: DebertaSizes, rank: int, rngs: nnx.Rngs) -> None:
         linear = functools.partial(AdaptedLinear, rank=rank, rngs=rngs, bias=True)
         self.heads = sizes.heads
@@ -65,13 +72,16 @@ class _Layer(nnx.Module):
         self.widen, self.narrow = linear(sizes.width, sizes.feed_width), linear(sizes.feed_width, sizes.width)
         self.attention_norm, self.feed_norm = _Norm(sizes), _Norm(sizes)
 
-    def __call__(self, states: Array, mask: Array, offsets: Float[Array, "offsets hidden"]) -> Array:
+    def positions(self, offsets: Float[Array, "offsets hidden"]) -> Positions:
+        return Positions(self.key(offsets), self.query(offsets))
+
+    def __call__(self, states: Array, mask: Array, positions: Positions) -> Array:
         queries, keys, values = (self._by_head(read(states)) for read in (self.query, self.key, self.value))
         # Disentangled attention: content to content, content to position, and position to content.
         scores = (
             jnp.einsum("bihd,bjhd->bhij", queries, keys)
-            + _by_position(jnp.einsum("bihd,ohd->bhio", queries, self._by_head(self.key(offsets[::-1]))))
-            + _by_position(jnp.einsum("bjhd,ohd->bhjo", keys, self._by_head(self.query(offsets)))).mT
+            + _by_position(jnp.einsum("bihd,ohd->bhio", queries, self._by_head(positions.keys[::-1])))
+            + _by_position(jnp.einsum("bjhd,ohd->bhjo", keys, self._by_head(positions.queries))).mT
         )
         weights = jax.nn.softmax(
             scores / (3 * keys.shape[-1]) ** 0.5 + jnp.where(mask, 0, -1e9)[:, None, None]
@@ -84,37 +94,53 @@ class _Layer(nnx.Module):
         return values.reshape(*values.shape[:-1], self.heads, -1)
 
 
-def _stacked(count: int, sizes: DebertaSizes, rank: int, rngs: nnx.Rngs) -> _Layer:
+def _stacked(count: int, sizes: DebertaSizes, rank: int, rngs: nnx.Rngs) -> Layer:
     """Layers as one module whose arrays have a leading axis, so that a scan compiles one of them."""
     keys = jax.random.split(rngs.params(), count)
-    return nnx.vmap(lambda key: _Layer(sizes, rank, nnx.Rngs(params=key)))(keys)
+    return nnx.vmap(lambda key: Layer(sizes, rank, nnx.Rngs(params=key)))(keys)
 
 
-def _through(layers: _Layer, states: Array, mask: Array, offsets: Array) -> Array:
+def _through(layers: Layer, states: Array, mask: Array, offsets: Array) -> Array:
     graph, weights = nnx.split(layers)
-    return jax.lax.scan(
-        lambda held, own: (nnx.merge(graph, own)(held, mask, offsets), None), states, weights
-    )[0]
+
+    def step(held: Array, own: nnx.State) -> tuple[Array, None]:
+        layer = nnx.merge(graph, own)
+        return layer(held, mask, layer.positions(offsets)), None
+
+    return jax.lax.scan(step, states, weights)[0]
 
 
-class Deberta(nnx.Module):
+class Ends(nnx.Module):
+    """All that comes before and after the layers."""
+
     def __init__(self, sizes: DebertaSizes, rank: int, rngs: nnx.Rngs) -> None:
         self.sizes = sizes
         self.offsets = Frozen(jnp.zeros((2 * sizes.buckets, sizes.width)))
         self.embedding_norm, self.offset_norm = _Norm(sizes), _Norm(sizes)
-        self.lower = _stacked(sizes.lower_layers, sizes, 0, rngs)
-        self.upper = _stacked(sizes.layers - sizes.lower_layers, sizes, rank, rngs)
         self.pool = AdaptedLinear(sizes.width, sizes.width, rank, rngs, bias=True)
         self.classify = AdaptedLinear(sizes.width, sizes.labels, 0, rngs, bias=True)
         self.head = nnx.Param(jnp.zeros(sizes.width + 1))
 
-    def __call__(self, tokens: Tokens) -> Verdicts:
-        states, mask = self.embedding_norm(jnp.asarray(tokens.vectors)), jnp.asarray(tokens.mask)
-        offsets = self.offset_norm(jnp.asarray(self.offsets[...])[offset_rows(mask.shape[1], self.sizes)])
-        for layers in (self.lower, self.upper):
-            states = _through(layers, states, mask, offsets)
+    def normed_offsets(self) -> Float[Array, "offsets hidden"]:
+        return self.offset_norm(jnp.asarray(self.offsets[...]))
+
+    def verdicts(self, states: Array) -> Verdicts:
         pooled = jax.nn.gelu(self.pool(states[:, 0]), approximate=False)
         logits, label = self.classify(pooled), self.sizes.entailment
         entailment = logits[:, label] - jax.nn.logsumexp(jnp.delete(logits, label, axis=1), axis=1)
         correction = pooled @ self.head[:-1] + self.head[-1]
         return Verdicts(logits, entailment, _ENTAILMENT_WEIGHT * entailment + correction)
+
+
+class Deberta(Ends):
+    def __init__(self, sizes: DebertaSizes, rank: int, rngs: nnx.Rngs) -> None:
+        self.lower = _stacked(sizes.lower_layers, sizes, 0, rngs)
+        self.upper = _stacked(sizes.layers - sizes.lower_layers, sizes, rank, rngs)
+        super().__init__(sizes, rank, rngs)
+
+    def __call__(self, tokens: Tokens) -> Verdicts:
+        states, mask = self.embedding_norm(jnp.asarray(tokens.vectors)), jnp.asarray(tokens.mask)
+        offsets = self.normed_offsets()[offset_rows(mask.shape[1], self.sizes)]
+        for layers in (self.lower, self.upper):
+            states = _through(layers, states, mask, offsets)
+        return self.verdicts(states)

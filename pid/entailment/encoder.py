@@ -17,6 +17,7 @@ from paracore.pure import Params, PureModule
 from paracore.threads import in_threads
 from pid.entailment.checkpoint import DebertaSizes, frozen_weights
 from pid.entailment.deberta import Deberta, Tokens, Verdicts
+from pid.entailment.layerwise import Layerwise, Weights
 from pid.features.featurizer import TextPair, ordered
 
 TOKENIZER = "tokenizer.json"
@@ -38,8 +39,7 @@ class CrossEncoder:
             raise UserError(f"{trunk.name}: its {TOKENIZER} lacks [CLS] or [SEP]")
         self._first, self._separator = first, separator
         vectors, self.frozen = frozen_weights(trunk, self.sizes)
-        plain = self.pure(rank=0)
-        self._run = jax.jit(lambda weights, tokens: plain.bind(weights)(tokens))
+        self._run = Layerwise(self.sizes)
         self._on_cpu = jax.default_backend() == "cpu"
         self.widths: Sequence[int] = WIDTHS if self._on_cpu else _ACCELERATOR_WIDTHS
         self._table: Any = vectors if self._on_cpu else jax.device_put(vectors)
@@ -47,10 +47,10 @@ class CrossEncoder:
     def pure(self, rank: int) -> PureModule[Deberta]:
         return PureModule(functools.partial(Deberta, self.sizes, rank))
 
-    def weights(self, trained: Params | None = None) -> Params:
+    def weights(self, trained: Params | None = None) -> Weights:
         """What `read` takes: the trunk with these adapters merged into it, or as it was published."""
         untrained = {"head": np.zeros(self.sizes.width + 1, "f")}
-        return jax.device_put(self.narrowed(merged(self.frozen, trained or untrained)))
+        return self._run.placed(self.narrowed(merged(self.frozen, trained or untrained, self._dtype)))
 
     def narrowed(self, weights: Params) -> Params:
         return narrowed(weights, [name for name in self.frozen if name.endswith(".kernel")], self._dtype)
@@ -70,7 +70,7 @@ class CrossEncoder:
             ids[number, : len(row)], mask[number, : len(row)] = row, True
         return Tokens(self._table[ids], mask)
 
-    def read(self, weights: Params, pairs: Sequence[TextPair]) -> Verdicts:
+    def read(self, weights: Weights, pairs: Sequence[TextPair]) -> Verdicts:
         """Arrays of [pairs, 2], the shorter sentence first and then second. NaN past `MAX_PIECES`."""
         rows = [self.both_ways(*ordered(*pair)) for pair in pairs]
         buckets, calls = np.searchsorted(self.widths, [len(row) for row, _ in rows]), []
