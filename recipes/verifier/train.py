@@ -46,6 +46,7 @@ _STAGES = {
     "first": Stage("1", 2, (1200, 400)),
     "second": Stage("2", 1, (600, 200)),
     "third": Stage("[12]", 1, (3000, 200), 0.1),
+    "fourth": Stage("3", 1, (800, 100), 1.0, 7e-4),
 }
 _TRUNK, _DTYPE, _RANK, _BATCH_SIZE = "cross-encoder/nli-deberta-v3-base", "bfloat16", 16, 16
 # Each is compiled once.
