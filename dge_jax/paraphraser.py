@@ -43,7 +43,7 @@ class Paraphraser(Reloadable):
         batch_size: int = SearchOptions.batch_size,
         checks: Iterable[Check] = (),
     ) -> "Paraphraser":
-        """`model` is `default`, `fast`, an exported folder or a training workdir.
+        """`model` is `default`, `lite`, `fast`, an exported folder or a training workdir.
 
         Your `checks` run after the model's own.
         """

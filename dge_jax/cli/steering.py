@@ -33,7 +33,7 @@ _log = logging.getLogger(__name__)
 
 def define_flags(flags: absl_flags.FlagValues) -> None:
     absl_flags.DEFINE_string(
-        "model", "default", "default, fast, a workdir or an exported folder.", flag_values=flags
+        "model", "default", "default, lite, fast, a workdir or an exported folder.", flag_values=flags
     )
     absl_flags.DEFINE_integer("n", None, f"Most paraphrases for a sentence [{_DEFAULT_N}]", flag_values=flags)
     absl_flags.DEFINE_enum("change", "medium", CHANGES, "none applies the glossary alone.", flag_values=flags)

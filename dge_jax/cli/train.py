@@ -45,7 +45,7 @@ def define_flags(flags: absl_flags.FlagValues) -> None:
     absl_flags.DEFINE_string("workdir", None, "Folder for checkpoints and curves.", flag_values=flags)
     absl_flags.DEFINE_enum("preset", "small", list(PRESETS), "The network and its recipe.", flag_values=flags)
     absl_flags.DEFINE_string(
-        "init", None, "Fine-tune this model: default, fast or a folder.", flag_values=flags
+        "init", None, "Fine-tune this model: default, lite, fast or a folder.", flag_values=flags
     )
     absl_flags.DEFINE_multi_string("text", [], "Running text for substitution examples.", flag_values=flags)
     absl_flags.DEFINE_integer(

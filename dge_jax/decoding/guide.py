@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Bool, Int
+from jaxtyping import Array, Bool, Float, Int
 
 from dge_jax.data.examples import Words
 from dge_jax.data.vocabulary import BOS, EOS, PAD, SLOTS, UNK, Vocabulary
@@ -20,10 +20,14 @@ _SIZES = tuple(8 * 4**power for power in range(10))
 
 
 class Rules(NamedTuple):
-    """A phrase listed twice in `required` must appear twice."""
+    """A phrase listed twice in `required` must appear twice.
+
+    When beams are chosen, each word that ends a trigram of the source counts `copy_cost` against its own.
+    """
 
     required: tuple[Words, ...] = ()
     avoided: tuple[Words, ...] = ()
+    copy_cost: float = 0.0
 
 
 class Spelled(NamedTuple):
@@ -32,6 +36,7 @@ class Spelled(NamedTuple):
     source: tuple[int, ...]
     required: collections.Counter[tuple[int, ...]]
     avoided: list[tuple[int, ...]]
+    copy_cost: float
 
     @staticmethod
     def of(source: Words, rules: Rules, vocabulary: Vocabulary) -> "Spelled":
@@ -44,9 +49,8 @@ class Spelled(NamedTuple):
         )
         avoided = [tuple(vocabulary.encode(phrase)) for phrase in rules.avoided if phrase]
         # Banning the pieces of "ok" must not ban a required "okta"; the final check still holds the promise.
-        return Spelled(
-            tokens, required, [phrase for phrase in avoided if not any(_within(phrase, r) for r in required)]
-        )
+        avoided = [phrase for phrase in avoided if not any(_within(phrase, r) for r in required)]
+        return Spelled(tokens, required, avoided, rules.copy_cost)
 
     @property
     def room(self) -> tuple[int, int, int]:
@@ -65,6 +69,7 @@ class RuleArrays(NamedTuple):
     avoided: Int[np.ndarray, "batch phrases length"]  # Aligned to the right.
     allowed: Bool[np.ndarray, "batch vocab"]
     repeats: Bool[np.ndarray, " batch"]
+    copy_cost: Float[np.ndarray, " batch"]
 
 
 def rule_arrays(rules: Sequence[Spelled], vocabulary: Vocabulary, rows: int) -> RuleArrays:
@@ -75,8 +80,10 @@ def rule_arrays(rules: Sequence[Spelled], vocabulary: Vocabulary, rows: int) -> 
         np.zeros((rows, bans, length), np.int32),
         np.tile(~vocabulary.is_figure, (rows, 1)),
         np.zeros(rows, bool),
+        np.zeros(rows, np.float32),
     )
-    for row, (source, required, avoided) in enumerate(rules):
+    for row, (source, required, avoided, copy_cost) in enumerate(rules):
+        arrays.copy_cost[row] = copy_cost
         for number, (phrase, count) in enumerate(required.items()):
             arrays.required[row, number, : len(phrase)], arrays.needed[row, number] = phrase, count
         for number, phrase in enumerate(avoided):
@@ -93,6 +100,7 @@ class _GuideState(NamedTuple):
     missing: Int[Array, "batch beam phrases"]
     at_word_end: Bool[Array, "batch beam"]
     recent: Int[Array, "batch beam length"]
+    copied: Int[Array, "batch beam"]
 
 
 class ConstraintGuide:
@@ -108,7 +116,8 @@ class ConstraintGuide:
         rows, _, length = self._rules.avoided.shape
         missing = jnp.repeat(self._rules.needed[:, None], beam, axis=1)
         recent = jnp.full((rows, beam, length - 1), BOS)
-        return _GuideState(jnp.zeros_like(missing), missing, jnp.zeros((rows, beam), bool), recent)
+        none = jnp.zeros((rows, beam), jnp.int32)
+        return _GuideState(jnp.zeros_like(missing), missing, none > 0, recent, none)
 
     def preference(
         self, state: _GuideState, written: Int[Array, "batch beam target"], position: Array
@@ -124,11 +133,18 @@ class ConstraintGuide:
             jnp.where(wanted.any(axis=-1) | is_copy | (position == 0), EOS, PAD)[..., None],
             jnp.where(self._is_slot & ~wanted, next_tokens, PAD),
             self._completing_avoided(state),
-            jnp.where(self._rules.repeats[:, None, None], PAD, _completing_loop(state, written)),
+            jnp.where(self._rules.repeats[:, None, None], PAD, _completing_trigram(state, written)),
         ]
         rows, beams = jnp.arange(len(written))[:, None, None], jnp.arange(written.shape[1])[:, None]
         gain = jnp.where(wanted, _REWARD * (state.matched + 1) / self._lengths, 0)
-        preference = jnp.where(allowed, _REWARD * done, IMPOSSIBLE).at[rows, beams, next_tokens].add(gain)
+        cost = self._rules.copy_cost[:, None, None]
+        standing = _REWARD * done - cost * state.copied[..., None]
+        preference = (
+            jnp.where(allowed, standing, IMPOSSIBLE)
+            .at[rows, beams, self._copying(state)]
+            .min(standing - cost)
+        )
+        preference = preference.at[rows, beams, next_tokens].add(gain)
         return preference.at[rows, beams, jnp.concatenate(banned, axis=-1)].set(IMPOSSIBLE)
 
     def advance(self, state: _GuideState, tokens: Int[Array, "batch beam"]) -> _GuideState:
@@ -139,9 +155,14 @@ class ConstraintGuide:
         complete = matched == self._lengths
         counted = complete & (state.missing > 0)
         recent = jnp.concatenate([state.recent[..., 1:], token], axis=-1)
+        copied = state.copied + (token == self._copying(state)).any(axis=-1)
         return _GuideState(
-            jnp.where(complete, 0, matched), state.missing - counted, counted.any(axis=-1), recent
+            jnp.where(complete, 0, matched), state.missing - counted, counted.any(axis=-1), recent, copied
         )
+
+    def _copying(self, state: _GuideState) -> Int[Array, "batch beam n"]:
+        tokens = _completing_trigram(state, self._source[:, None])
+        return jnp.where(jnp.asarray(self._starts_word)[tokens] & (tokens != EOS), tokens, PAD)
 
     def _next_tokens(self, state: _GuideState) -> Int[Array, "batch beam phrases"]:
         return jnp.take_along_axis(self._required, state.matched[..., None], axis=-1)[..., 0]
@@ -153,8 +174,8 @@ class ConstraintGuide:
         )
 
 
-def _completing_loop(state: _GuideState, written: Array) -> Int[Array, "batch beam n"]:
-    """The tokens that would write some trigram a second time."""
+def _completing_trigram(state: _GuideState, written: Array) -> Int[Array, "batch beam n"]:
+    """The tokens that would end one of the trigrams of `written`."""
     again = (written[..., :-2] == state.recent[..., -2, None]) & (
         written[..., 1:-1] == state.recent[..., -1, None]
     )

@@ -98,11 +98,13 @@ class Generator:
 
 
 def model_folder(model: PathLike) -> Path:
-    return _BUNDLED / model if model in ("default", "fast") else Path(model)
+    """A later name gives way to a folder, which a program may have called so before the name was taken."""
+    is_bundled = model in ("default", "fast") or (model == "lite" and not Path(model).is_dir())
+    return _BUNDLED / model if is_bundled else Path(model)
 
 
 def load_generator(model: PathLike) -> Generator:
-    """`model` is `default`, `fast`, an exported folder or a workdir (its best checkpoint)."""
+    """`model` is `default`, `lite`, `fast`, an exported folder or a workdir (its best checkpoint)."""
     folder = model_folder(local_copy(model))
     generator = _from_workdir(folder) if (folder / SETUP).is_dir() else _from_export(folder)
     preprocessor = generator.preprocessor

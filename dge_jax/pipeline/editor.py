@@ -25,7 +25,12 @@ from paracore.text.tokens import words
 
 MAX_CHARACTERS = 10_000
 _PATHS = 6
-_LIGHTER = {"heavy": ("medium", "light"), "medium": ("light",)}
+# A strict model's searches, boldest first: the change that the network is asked for, and the cost of copying.
+# It asks for more than it wants, since the bolder candidates are the first to fail the verifier.
+_SEARCHES = {
+    "heavy": (("heavy", 0.6), ("heavy", 0.0), ("light", 0.0)),
+    "medium": (("heavy", 0.2), ("light", 0.0)),
+}
 
 
 class Outcome(NamedTuple):
@@ -123,13 +128,13 @@ class Editor:
         """A sentence with too few results, or a doubtful first one, is searched again at a lighter change."""
         pools = [Pool(parsed) for parsed in sources]
         chosen = self._choose(pools, self.candidates(sources, options), options)
-        for change in self._lighter(options):
+        for search in self._searches(options)[1:]:
             wanting = [
                 number
                 for number, own in enumerate(chosen)
                 if len(own) < options.n or own[0].probability < SURE_SOUNDNESS
             ]
-            lighter = [sources[number].changed_by(change) for number in wanting]
+            lighter = [sources[number].changed_by(*search) for number in wanting]
             found = self._search(lighter, [paths_to_search(parsed, ()) for parsed in lighter], options)
             again = self._choose([pools[number] for number in wanting], found, options)
             for number, own in zip(wanting, again, strict=True):
@@ -139,10 +144,13 @@ class Editor:
             for pool, items in zip(pools, chosen, strict=True)
         ]
 
-    def _lighter(self, options: Options) -> tuple[str, ...]:
+    def _searches(self, options: Options) -> tuple[tuple[str, float], ...]:
         generator = self.generator
-        can_lighten = generator.config.strict and generator.preprocessor.config.steering
-        return _LIGHTER.get(options.change, ()) if can_lighten and self.options.beam > 1 else ()
+        can_lighten = (
+            generator.config.strict and generator.preprocessor.config.steering and self.options.beam > 1
+        )
+        plain = ((options.change, 0.0),)
+        return _SEARCHES.get(options.change, plain) if can_lighten else plain
 
     def _choose(
         self, pools: Sequence[Pool], found: Sequence[Sequence[Candidate]], options: Options
@@ -160,6 +168,7 @@ class Editor:
     def candidates(self, sources: Sequence[ParsedSource], options: Options) -> list[list[Candidate]]:
         """Each sentence's unchecked candidates, from the search and from the lattice."""
         count = max(_PATHS, options.n)
+        sources = [parsed.changed_by(*self._searches(options)[0]) for parsed in sources]
         lattices = [paths(self.swaps(parsed, options), options.change, count) for parsed in sources]
         marks = [paths_to_search(*item) for item in zip(sources, lattices, strict=True)]
         return [
@@ -186,7 +195,7 @@ class Editor:
         self, sources: Sequence[ParsedSource], marks: Sequence[Sequence[LatticePath]], options: Options
     ) -> list[list[Candidate]]:
         """Where a lighter search may follow, each has half the beam."""
-        beam = (self.options.beam + 1) // 2 if self._lighter(options) else self.options.beam
+        beam = (self.options.beam + 1) // 2 if self._searches(options)[1:] else self.options.beam
         return from_search(self.searcher, sources, marks, beam, True, beam, options.seed)
 
 

@@ -10,10 +10,10 @@ from dge_jax.model.generator import FLUENCY, Generator, model_folder
 from dge_jax.pipeline.ranking import Weights
 from dge_jax.pipeline.screening import Stage
 
-# The lowest tenth at which under 7% of the verifier's dev candidates that pass are faulty.
-LEAST_SOUNDNESS = 0.7
+# On dev sentences, the highest bar that answered 92% of them.
+LEAST_SOUNDNESS = 0.65
 # Below this, a first result is worth the time of another search.
-SURE_SOUNDNESS = 0.85
+SURE_SOUNDNESS = 0.75
 # The user has asked for these swaps, so their bar is lower.
 _LEAST_FIT = 0.3
 
@@ -35,7 +35,7 @@ class Judges(NamedTuple):
 def judges_for(generator: Generator) -> Judges:
     if generator.config.strict:
         verifier = MeaningCheck("verifier", LEAST_SOUNDNESS)
-        weights = Weights(score=0.2, lattice_score=-8.0, novelty=0.0, aim=6.0, demanded=10.0)
+        weights = Weights(score=0.5, lattice_score=-4.0, novelty=0.0, aim=6.0, demanded=10.0)
         return Judges((), (Stage(verifier, 8.0),), weights, verifier, _LEAST_FIT, None)
     # The weights were chosen on Quora's dev questions, for iBLEU and by reading the results.
     fluency = Fluency.load(generator.fluency or model_folder("fast") / FLUENCY)

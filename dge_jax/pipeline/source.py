@@ -24,6 +24,7 @@ class ParsedSource:
     requirements: Requirements
     tokens: list[Token]
     example: Example
+    copy_cost: float = 0.0
 
     @classmethod
     def of(cls, requirements: Requirements, options: Options, preprocessor: Preprocessor) -> "ParsedSource":
@@ -51,10 +52,10 @@ class ParsedSource:
             else banned
         )
         avoided = dict.fromkeys(tuple(self.preprocessor.vocabulary.words(form)) for form in forms)
-        return Rules(tuple(required), tuple(avoided))
+        return Rules(tuple(required), tuple(avoided), self.copy_cost)
 
-    def changed_by(self, change: str) -> "ParsedSource":
-        return replace(self, example=self.example._replace(tag=_TAGS[change]))
+    def changed_by(self, change: str, copy_cost: float) -> "ParsedSource":
+        return replace(self, example=self.example._replace(tag=_TAGS[change]), copy_cost=copy_cost)
 
     def is_fixed(self, token: Token) -> bool:
         return token.key in SLOTS or any(

@@ -17,7 +17,7 @@ from paracore.pure import Params, PureModule
 from paracore.threads import in_threads
 from pid.entailment.checkpoint import DebertaSizes, frozen_weights
 from pid.entailment.deberta import Deberta, Tokens, Verdicts
-from pid.entailment.layerwise import Layerwise, Weights
+from pid.entailment.layerwise import Layerwise, MergedWeights
 from pid.features.featurizer import TextPair, ordered
 
 TOKENIZER = "tokenizer.json"
@@ -47,7 +47,7 @@ class CrossEncoder:
     def pure(self, rank: int) -> PureModule[Deberta]:
         return PureModule(functools.partial(Deberta, self.sizes, rank))
 
-    def weights(self, trained: Params | None = None) -> Weights:
+    def weights(self, trained: Params | None = None) -> MergedWeights:
         """What `read` takes: the trunk with these adapters merged into it, or as it was published."""
         untrained = {"head": np.zeros(self.sizes.width + 1, "f")}
         return self._run.placed(self.narrowed(merged(self.frozen, trained or untrained, self._dtype)))
@@ -70,7 +70,7 @@ class CrossEncoder:
             ids[number, : len(row)], mask[number, : len(row)] = row, True
         return Tokens(self._table[ids], mask)
 
-    def read(self, weights: Weights, pairs: Sequence[TextPair]) -> Verdicts:
+    def read(self, weights: MergedWeights, pairs: Sequence[TextPair]) -> Verdicts:
         """Arrays of [pairs, 2], the shorter sentence first and then second. NaN past `MAX_PIECES`."""
         rows = [self.both_ways(*ordered(*pair)) for pair in pairs]
         buckets, calls = np.searchsorted(self.widths, [len(row) for row, _ in rows]), []

@@ -17,7 +17,7 @@ from pid.entailment.deberta import Ends, Layer, Positions, Tokens, Verdicts, off
 _HALVES = ("lower.", "upper.")
 
 
-class Weights(NamedTuple):
+class MergedWeights(NamedTuple):
     ends: Params
     layers: list[tuple[Params, Positions]]
 
@@ -36,7 +36,7 @@ class Layerwise:
         self._embed = jax.jit(lambda own, vectors: ends.bind(own).embedding_norm(vectors))
         self._verdicts = jax.jit(lambda own, states: ends.bind(own).verdicts(states))
 
-    def placed(self, merged: Params) -> Weights:
+    def placed(self, merged: Params) -> MergedWeights:
         """The weights of a `Deberta` of rank 0, dealt into layers on the device."""
         ends = jax.device_put({name: array for name, array in merged.items() if not name.startswith(_HALVES)})
         offsets, layers = self._offsets(ends), []
@@ -47,9 +47,9 @@ class Layerwise:
             for arrays in zip(*stacks.values(), strict=True):
                 own = jax.device_put(dict(zip(stacks, arrays, strict=True)))
                 layers.append((own, self._positions(own, offsets)))
-        return Weights(ends, layers)
+        return MergedWeights(ends, layers)
 
-    def __call__(self, weights: Weights, tokens: Tokens) -> Verdicts:
+    def __call__(self, weights: MergedWeights, tokens: Tokens) -> Verdicts:
         states, mask = self._embed(weights.ends, tokens.vectors), jax.device_put(tokens.mask)
         for own, positions in weights.layers:
             states = self._step(own, positions, states, mask)

@@ -13,7 +13,7 @@ from paracore.pure import Params, load_params
 from paracore.storage.artifacts import Artifact
 from pid.classifiers import sigmoid
 from pid.entailment.encoder import CrossEncoder
-from pid.entailment.layerwise import Weights
+from pid.entailment.layerwise import MergedWeights
 from pid.explanation import Contribution
 from pid.feature_model import FeatureModel
 from pid.features.featurizer import TextPair
@@ -46,7 +46,7 @@ class StackedModel:
         return cls(encoder, load_params(artifact.path), features, artifact.meta["stack"])
 
     @functools.cached_property
-    def _weights(self) -> Weights:
+    def _weights(self) -> MergedWeights:
         return self.encoder.weights(self.adapters)
 
     def _encoder_scores(self, pairs: Sequence[TextPair]) -> np.ndarray:
@@ -76,7 +76,7 @@ class StrictModel(StackedModel):
     """Asks the untuned trunk for entailment both ways, since paraphrase labels let a detail come and go."""
 
     @functools.cached_property
-    def _weights(self) -> Weights:
+    def _weights(self) -> MergedWeights:
         return self.encoder.weights()
 
     def _encoder_scores(self, pairs: Sequence[TextPair]) -> np.ndarray:

@@ -17,7 +17,7 @@ from paracore.text.tokens import words
 from paracore.text.wordlists import STOP_WORDS
 from pid.classifiers import sigmoid
 from pid.entailment.encoder import CrossEncoder
-from pid.entailment.layerwise import Weights
+from pid.entailment.layerwise import MergedWeights
 from pid.explanation import Contribution
 from pid.features.featurizer import TextPair
 from pid.tfkld.weights import Weight
@@ -52,7 +52,7 @@ class Verifier:
         return cls(encoder, load_params(artifact.path), artifact.meta["stack"])
 
     @functools.cached_property
-    def _weights(self) -> Weights:
+    def _weights(self) -> MergedWeights:
         return self.encoder.weights(self.adapters)
 
     def signals(self, pairs: Sequence[TextPair]) -> np.ndarray:

@@ -7,4 +7,6 @@ work=${1:?name a folder to work in}
 "$(dirname "$0")/data.sh" "$work"
 dge train --flagfile=launch/configs/default.cfg --train="$work/train.jsonl" --train="$work/public.jsonl" \
   --dev="$work/dev.jsonl" --dictionary="$work/dictionary.tsv" --workdir="$work/run"
-dge export --model="$work/run" --output=dge_jax/bundled/default --half
+python -m recipes.default.prefer "$work/run" "$work/train.jsonl" "$work/first-run" "$work/first" --rounds='[12]'
+python -m recipes.default.prefer "$work/first" "$work/train.jsonl" "$work/second-run" dge_jax/bundled/default \
+  --rounds=3 --learning-rate=5e-4

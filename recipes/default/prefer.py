@@ -31,7 +31,7 @@ from dge_jax.model.dropout import Dropout
 from dge_jax.model.generator import Generator, load_generator
 from dge_jax.options import Options
 from dge_jax.pipeline.source import ParsedSource
-from paracore.cli.runtime import cache_compilations, keep_freed_memory
+from paracore.cli.runtime import cache_compilations
 from paracore.pure import Params
 from paracore.training import loop
 from paracore.training.checkpoints import BEST, restore_checkpoint
@@ -176,7 +176,7 @@ def main() -> None:
     given = parser.parse_args()
     logging.basicConfig(format="%(message)s")
     logging.getLogger("paracore").setLevel(logging.INFO)
-    keep_freed_memory()
+    # With `keep_freed_memory`, steps of four widths would fragment the heap past 20 GB.
     cache_compilations()
     generator, pairs = (
         load_generator(given.model),
