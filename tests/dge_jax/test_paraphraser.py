@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import shutil
 
 import jax
 import pytest
@@ -12,6 +13,7 @@ from dge_jax import Paraphraser
 from dge_jax.cli import main
 from dge_jax.constraints.lexical import Constraints
 from dge_jax.constraints.promises import broken_promise
+from dge_jax.model.generator import load_generator, model_folder
 from dge_jax.pipeline.surface import restore_surface
 from paracore.text.tokens import tokenize, words
 
@@ -40,6 +42,11 @@ def paraphraser():
 @pytest.fixture(scope="module")
 def default(trunks):
     return Paraphraser.load(batch_size=1)
+
+
+@pytest.fixture(scope="module")
+def lite(trunks):
+    return Paraphraser.load("lite", batch_size=1)
 
 
 def random_case(rng):
@@ -77,7 +84,9 @@ def is_negated(text):
     return re.search(r"not\b|n't\b|\b(never|no|unable)\b", text, re.IGNORECASE) is not None
 
 
-@pytest.mark.parametrize(("model", "cases", "least_answered"), [("paraphraser", 150, 111), ("default", 4, 2)])
+@pytest.mark.parametrize(
+    ("model", "cases", "least_answered"), [("paraphraser", 150, 111), ("default", 4, 2), ("lite", 4, 1)]
+)
 def test_no_promise_is_broken(request, model, cases, least_answered):
     paraphraser, rng, answered = request.getfixturevalue(model), random.Random(0), 0
     for _ in range(cases):
@@ -130,6 +139,13 @@ def test_what_the_strict_check_fails_is_dropped_unless_the_user_asked_for_it(def
     assert (result.paraphrases, result.reason) == ((), "meaning")
     [result] = default.paraphrase(["Please send me the bill."], glossary={"bill": "invoice"})
     assert [found.text for found in result.paraphrases] == ["Please send me the invoice."]
+
+
+def test_a_folder_wins_over_the_name_lite(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert load_generator("lite").preprocessor.config.trunk == "google/flan-t5-small"
+    shutil.copytree(model_folder("fast"), "lite")
+    assert load_generator("lite").digest == load_generator("fast").digest
 
 
 def test_offline_the_default_names_the_ways_out(tmp_path, monkeypatch, capsys):
