@@ -24,7 +24,8 @@ class MergedWeights(NamedTuple):
 
 class Layerwise:
     def __init__(self, sizes: DebertaSizes) -> None:
-        ends, layer = (PureModule(functools.partial(part, sizes, 0)) for part in (Ends, Layer))
+        ends = PureModule(functools.partial(Ends, sizes, 0))
+        layer = PureModule(functools.partial(Layer, sizes, 0))
 
         def step(own: Params, positions: Positions, states: Array, mask: Array) -> Array:
             rows = offset_rows(mask.shape[1], sizes)
