@@ -150,7 +150,11 @@ class Editor:
             generator.config.strict and generator.preprocessor.config.steering and self.options.beam > 1
         )
         plain = ((options.change, 0.0),)
-        return _SEARCHES.get(options.change, plain) if can_lighten else plain
+        searches = _SEARCHES.get(options.change, plain) if can_lighten else plain
+        if options.seed is None:
+            return searches
+        # Sampling ignores the cost, so two searches for one change would draw the same candidates.
+        return tuple(dict.fromkeys((change, 0.0) for change, _ in searches))
 
     def _choose(
         self, pools: Sequence[Pool], found: Sequence[Sequence[Candidate]], options: Options

@@ -10,7 +10,7 @@ from dge_jax.model.generator import FLUENCY, Generator, model_folder
 from dge_jax.pipeline.ranking import Weights
 from dge_jax.pipeline.screening import Stage
 
-# On dev sentences, the highest bar that answered 92% of them.
+# Of the bars tried on written dev sentences, the highest that answered 92% of them.
 LEAST_SOUNDNESS = 0.65
 # Below this, a first result is worth the time of another search.
 SURE_SOUNDNESS = 0.75

@@ -141,11 +141,24 @@ def test_what_the_strict_check_fails_is_dropped_unless_the_user_asked_for_it(def
     assert [found.text for found in result.paraphrases] == ["Please send me the invoice."]
 
 
-def test_a_folder_wins_over_the_name_lite(tmp_path, monkeypatch):
+def test_a_folder_wins_over_the_name_lite(trunks, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert load_generator("lite").preprocessor.config.trunk == "google/flan-t5-small"
     shutil.copytree(model_folder("fast"), "lite")
     assert load_generator("lite").digest == load_generator("fast").digest
+
+
+def test_sampling_makes_no_search_twice(default, monkeypatch):
+    asked = []
+
+    def search(self, examples, *rest):
+        asked.extend(examples)
+        return [[] for _ in examples]
+
+    monkeypatch.setattr("dge_jax.decoding.searcher.Searcher.search", search)
+    monkeypatch.setattr("dge_jax.pipeline.editor.from_lattice", lambda *given: [])
+    default.paraphrase(["Please send me the bill."], change="heavy", sample=True)
+    assert len(asked) == len(set(asked)) == 2
 
 
 def test_offline_the_default_names_the_ways_out(tmp_path, monkeypatch, capsys):
