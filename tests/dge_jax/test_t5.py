@@ -10,7 +10,7 @@ import pytest
 import safetensors.numpy
 import tiny_t5
 import toy
-from scipy.special import log_softmax
+from scipy.special import log_softmax, softmax
 
 from dge_jax import Paraphraser
 from dge_jax.cli import main
@@ -23,6 +23,7 @@ from dge_jax.data.vocabulary import BOS, EOS, UNK
 from dge_jax.decoding.searcher import Searcher, SearchOptions
 from dge_jax.model.config import ModelConfig
 from dge_jax.model.generator import Generator, load_generator
+from dge_jax.model.trunks.t5_cache import LayerCache, with_own_places
 from dge_jax.model.trunks.t5_weights import frozen_weights
 from paracore.pretrained.hub import Trunk
 from paracore.pretrained.precision import frozen_product
@@ -89,6 +90,23 @@ def test_cached_beams_with_merged_adapters_score_as_teacher_forcing_with_plain_o
     )
     assert (np.count_nonzero(tokens[0], axis=1) > 3).any()
     np.testing.assert_allclose(scores[0], forced, rtol=1e-4)
+
+
+@pytest.mark.parametrize("way", ["step_by_step", "at_once"])
+def test_a_beam_attends_to_what_a_cache_of_its_own_would_hold(way):
+    rng, rows, beams, steps = np.random.default_rng(0), 2, 3, 5
+    bias, own = rng.normal(size=(steps, 4)).astype("f"), np.zeros((2, rows, beams, 0, 4, 6))
+    cache = LayerCache(*np.zeros((2, steps * rows * beams, 4, 6), "f"))
+    ancestors = jax.numpy.zeros((rows, beams, steps), int)
+    for step in range(steps - 1):
+        queries, *new = 3 * rng.normal(size=(3, rows, beams, 4, 6)).astype("f")
+        ancestors, places = with_own_places(ancestors, step)
+        cache, own = cache.with_step(step, *new), np.concatenate([own, np.array(new)[:, :, :, None]], axis=3)
+        weights = softmax(np.einsum("rbhd,rbthd->rbth", queries, own[0]) + bias[: step + 1], axis=2)
+        found = getattr(cache, way)(queries, places, jax.numpy.array(bias), step)
+        np.testing.assert_allclose(found, np.einsum("rbth,rbthd->rbhd", weights, own[1]), atol=1e-4)
+        parents = np.arange(rows)[:, None], rng.integers(beams, size=(rows, beams))
+        ancestors, own = ancestors[parents], own[:, *parents]
 
 
 def test_words_come_back_as_they_went_in(tmp_path):

@@ -11,6 +11,7 @@ from jaxtyping import Array, Bool, Float, Int
 
 from dge_jax.model.attention import MASKED
 from dge_jax.model.dropout import Dropout
+from dge_jax.model.trunks.t5_cache import Ancestors, LayerCache, Written, with_own_places
 from dge_jax.model.trunks.t5_weights import T5Sizes
 from paracore.pretrained.adapters import AdaptedLinear
 from paracore.pure import Frozen
@@ -21,20 +22,6 @@ class KeysAndValues(NamedTuple):
 
     keys: Float[Array, "batch heads head n"]
     values: Float[Array, "batch heads n head"]
-
-    def with_at(self, place: Array, new: "KeysAndValues") -> "KeysAndValues":
-        put = jax.lax.dynamic_update_slice_in_dim
-        return KeysAndValues(put(self.keys, new.keys, place, 3), put(self.values, new.values, place, 2))
-
-
-class Written(NamedTuple):
-    """The keys and values of every token that any beam has written, by step and then by beam.
-
-    They never move. A beam reads those of its own ancestors through a mask, which alone follows it.
-    """
-
-    step: Int[Array, ""]
-    layers: list[KeysAndValues]
 
 
 def unit_rms(values: Array, epsilon: float) -> Array:
@@ -145,23 +132,25 @@ class T5Decoder(_Stack):
             states = _after_self_attention(block, states, read, mask, dropout)
         return unit_rms(states, self.sizes.epsilon)
 
-    def first_cache(self, rows: int, beams: int, steps: int) -> tuple[Bool[Array, "batch beam n"], Written]:
-        blank = jnp.zeros((rows, self.sizes.heads, steps * beams, self.sizes.head_width))
-        written = Written(jnp.int32(0), [KeysAndValues(blank.mT, blank) for _ in self.block])
-        return jnp.zeros((rows, beams, steps * beams), bool), written
+    def first_cache(self, rows: int, beams: int, steps: int) -> tuple[Ancestors, Written]:
+        blank = jnp.zeros((steps * rows * beams, self.sizes.heads, self.sizes.head_width))
+        written = Written(jnp.int32(0), [LayerCache(blank, blank) for _ in self.block])
+        return jnp.zeros((rows, beams, steps), jnp.int32), written
 
     def step(
-        self, states: Array, source: list[KeysAndValues], mask: Array, ancestors: Array, written: Written
-    ) -> tuple[Float[Array, "batch beam hidden"], Bool[Array, "batch beam n"], Written]:
-        _, beams, places = ancestors.shape
-        first = written.step * beams
-        ancestors |= jnp.arange(places) == first + jnp.arange(beams)[:, None]
-        by_place = jnp.repeat(self._bias(places // beams)[:, written.step], beams, axis=-1)
-        bias, layers = by_place[:, None] + _hiding(ancestors[:, None]), []
+        self, states: Array, source: list[KeysAndValues], mask: Array, ancestors: Ancestors, written: Written
+    ) -> tuple[Float[Array, "batch beam hidden"], Ancestors, Written]:
+        ancestors, places = with_own_places(ancestors, written.step)
+        bias, layers = self._bias(len(places))[:, written.step].T, []
         for block, read, earlier in zip(self.block, source, written.layers, strict=True):
-            normed = block.attention.normed(states)
-            layers.append(earlier.with_at(first, block.attention.read(normed)))
-            states += block.attention(normed, layers[-1], bias)
+            attention, normed = block.attention, block.attention.normed(states)
+            queries, keys, values = (
+                project(normed).reshape(*states.shape[:2], self.sizes.heads, -1)
+                for project in (attention.q, attention.k, attention.v)
+            )
+            layers.append(earlier.with_step(written.step, keys, values))
+            mixed = layers[-1].attend(queries, places, bias, written.step)
+            states += attention.o(mixed.reshape(*states.shape[:2], -1))
             states = _after_self_attention(block, states, read, mask, Dropout())
         return unit_rms(states, self.sizes.epsilon), ancestors, Written(written.step + 1, layers)
 
