@@ -37,6 +37,11 @@ def test_an_entry_needs_two_clusters_and_is_scored_by_its_share_of_the_phrase():
     assert {("it so big", "it big"), ("to buy", "to purchase"), ("buy it", "get it")} <= once
 
 
+def test_a_rare_rewriting_of_a_common_phrase_is_left_out():
+    kept = [(f"buy q{n}", f"buy q{n}") for n in range(100)]
+    assert [entry[:2] for entry in Alignments(PAIRS + kept).entries()] == [("purchase", "buy")]
+
+
 @pytest.mark.parametrize("fold", range(3))
 def test_leaving_a_fold_out_equals_mining_the_other_pairs(fold):
     whole = Alignments(pairs := random_pairs(0))

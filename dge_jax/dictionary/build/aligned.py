@@ -21,6 +21,8 @@ from paracore.readers import Entry
 MIN_CLUSTERS = 2
 # Added to a phrase's count, so that two sightings out of two are no certainty.
 _UNSEEN = 5
+# A rarer rewriting of a common phrase would only take the place of a better entry.
+_LEAST_SHARE = 0.02
 
 
 def differing_spans(a: Sequence[str], b: Sequence[str]) -> Iterator[tuple[str, str]]:
@@ -72,4 +74,5 @@ class Alignments:
         for pair, seen in self._seen_in.items():
             if (count := len(seen - hidden)) >= self._least:
                 for old, new in (pair, pair[::-1]):
-                    yield Entry(old, new, score_of(count / (holding[old] + _UNSEEN)))
+                    if (share := count / (holding[old] + _UNSEEN)) >= _LEAST_SHARE:
+                        yield Entry(old, new, score_of(share))
