@@ -37,7 +37,7 @@ def written_rows(folder: str) -> list[list[str]]:
     return [[text for text in row if text] for row in rows]
 
 
-def _of_a_row(row: list[str], draw: random.Random) -> list[TextPair]:
+def pairs_of_a_row(row: list[str], draw: random.Random) -> list[TextPair]:
     """The source with each of its rewrites, and two pairs that start from a rewrite."""
     usable = [pair for pair in itertools.permutations(row, 2) if keeps_promises(*pair)]
     others = [pair for pair in usable if pair[0] != row[0]]
@@ -49,7 +49,7 @@ def main() -> None:
     rows, close = written_rows("rewrites"), written_rows("close")
     sets = {
         "dev": [(row[0], row[1]) for row in rows[::_DEV_EVERY]],
-        "train": [pair for n, row in enumerate(rows) if n % _DEV_EVERY for pair in _of_a_row(row, draw)]
+        "train": [pair for n, row in enumerate(rows) if n % _DEV_EVERY for pair in pairs_of_a_row(row, draw)]
         # The other close pairs stay unseen, as sources for the verifier's candidates.
         + [(a, b) for a, b in close[::_CLOSE_EVERY] if keeps_promises(a, b)],
         "written": [(row[0], text) for row in (*rows, *close) for text in row[1:]],

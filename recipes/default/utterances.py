@@ -1,0 +1,32 @@
+"""Writes the pairs of the stage that teaches users' messages: utterances/, among some of the other pairs.
+
+python -m recipes.default.utterances WORK
+"""
+
+import random
+import sys
+from pathlib import Path
+
+from recipes.default.pairs import pairs_of_a_row, written_rows
+from recipes.files import RECIPES, read_records, read_rows, write_records
+
+_HELD_OUT_EVERY, _HELD_OUT_DOMAIN, _OTHER_PAIRS = 6, "travel", 7000
+
+
+def held_out_rows() -> list[list[str]]:
+    """The generator never sees these, so its candidates for them have the faults that users would meet."""
+    domain = read_rows(RECIPES / "default" / "utterances" / f"{_HELD_OUT_DOMAIN}.tsv")
+    return [row for row in written_rows("utterances") if row not in domain][::_HELD_OUT_EVERY] + domain
+
+
+def main() -> None:
+    work, draw, held_out = Path(sys.argv[1]), random.Random(0), held_out_rows()
+    rows = [row for row in written_rows("utterances") if row not in held_out]
+    own = [{"source": a, "target": b} for row in rows for a, b in pairs_of_a_row(row, draw)]
+    others = draw.sample(list(read_records(work / "train.jsonl")), _OTHER_PAIRS)
+    write_records(work / "utterances.jsonl", own + others)
+    print(len(own), "pairs of utterances")
+
+
+if __name__ == "__main__":
+    main()
