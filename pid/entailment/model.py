@@ -42,7 +42,7 @@ class StackedModel:
     @classmethod
     def read(cls, artifact: Artifact) -> Self:
         features = FeatureModel.read(open_model(features_folder(artifact)))
-        encoder = CrossEncoder(Trunk.read(artifact.path))
+        encoder = CrossEncoder(Trunk.read(artifact.path), artifact.meta.get("dtype", "float32"))
         return cls(encoder, load_params(artifact.path), features, artifact.meta["stack"])
 
     @functools.cached_property

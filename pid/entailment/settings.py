@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from paracore.settings import check_ranges, setting
+from paracore.settings import check_ranges, choice, setting
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,9 @@ class Tuning:
     batch_size: int = setting(16, "Pairs in an update, over all devices.", 1)
     learning_rate: float = setting(2e-3, "Adam's peak rate.", 0)
     generated: float = setting(0.1, "Made-up pairs for each real one; 0 for none.", 0, 100)
+    dtype: str = choice(
+        "Of the products with the trunk's weights: float32 or bfloat16.", "float32", "bfloat16"
+    )
     seed: int = setting(0, "Seeds the splits and the made-up pairs.", 0, 2**31 - 1)
 
     def __post_init__(self) -> None:

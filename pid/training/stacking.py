@@ -51,11 +51,14 @@ def tune_and_store(pairs: Pairs, tuning: Tuning, workdir: PathLike) -> None:
     refuse_overwriting(workdir, [*pairs.texts, features.path, initial.path if initial else None])
     meta: dict[str, Any] = {}
     with write_artifact(workdir, KIND, VERSION, meta) as folder:
-        encoder = CrossEncoder(Trunk.read(initial.path) if initial else Trunk.record(tuning.trunk, TOKENIZER))
+        trunk = Trunk.read(initial.path) if initial else Trunk.record(tuning.trunk, TOKENIZER)
+        encoder = CrossEncoder(trunk, tuning.dtype)
         rank = initial.meta["adapter_rank"] if initial else tuning.adapter_rank
         fit, dev = (_readable(part, encoder) for part in _divided(pairs, tuning))
         checkpoints = sidecar(workdir, "training")
-        _claim(checkpoints, [asdict(tuning), fit, dev, initial and initial.digest, encoder.trunk.checksums])
+        # A stopped run may go on in another precision.
+        settings = {name: value for name, value in asdict(tuning).items() if name != "dtype"}
+        _claim(checkpoints, [settings, fit, dev, initial and initial.digest, encoder.trunk.checksums])
         adapters = load_params(initial.path) if initial else None
         adapters = tune(encoder, rank, adapters, fit, dev, _loop_config(tuning, len(fit)), checkpoints)
         save_params(folder, adapters, half=True)
@@ -64,7 +67,7 @@ def tune_and_store(pairs: Pairs, tuning: Tuning, workdir: PathLike) -> None:
             shutil.copytree(features.path, folder / FEATURES)
         stack, accuracy = _fit_stack(encoder, folder, features, dev)
         record = {"pairs": sum(example.real for example in fit), "dev_accuracy": accuracy}
-        meta.update(family=ENTAILMENT, adapter_rank=rank, stack=stack, training=record)
+        meta.update(family=ENTAILMENT, adapter_rank=rank, dtype=tuning.dtype, stack=stack, training=record)
     shutil.rmtree(checkpoints)
 
 

@@ -126,6 +126,19 @@ def test_fine_tuning_starts_from_the_given_adapters(tuned, toy_files, tmp_path, 
         np.testing.assert_array_equal(load_params(tmp_path / "new")[name], array)
 
 
+def test_a_model_tuned_in_bfloat16_keeps_it_and_judges_nearly_alike(
+    tuned, toy_files, tmp_path, run, monkeypatch
+):
+    monkeypatch.setattr("paracore.pretrained.precision._multiplies_bfloat16", lambda: True)
+    settings = ["--steps=1", "--learning-rate=0", "--generated=0", "--dtype=bfloat16"]
+    run("train", f"--train={toy_files}/test.tsv", f"--init={tuned}", f"--workdir={tmp_path}/new", *settings)
+    wide, narrow = (Identifier.load(model).explain(A, B).features for model in (tuned, tmp_path / "new"))
+    [wide], [narrow] = (
+        [part.value for part in parts if part.feature == "cross_encoder"] for parts in (wide, narrow)
+    )
+    assert narrow != wide and narrow == pytest.approx(wide, abs=0.1)
+
+
 def test_a_moved_trunk_is_found_by_flag_and_another_kind_is_refused(
     flags, tuned, trunk, tmp_path, run, monkeypatch
 ):
