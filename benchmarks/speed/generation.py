@@ -34,6 +34,8 @@ MODEL = {
     "wide_readout": False,
     "narrow_output": False,
 }
+# On a CPU without the instructions, this is float32 too. The peer has no such setting for a CPU.
+_NARROW = {"model": MODEL | {"dtype": "bfloat16"}}
 VOCABULARY, BATCH, BEAM, SHORTLIST = 8000, 64, 10, 1000
 TRAINING_BATCHES, PIPELINE_STEPS, SAMPLED_PAIRS, LONGEST = 8, 40, 20_000, 20
 DECODED_LENGTHS, DECODE_BATCH = (9, 13), 32
@@ -45,14 +47,13 @@ def train(data: Path, peer_python: Path, repeats: int) -> Row:
     schedule = Schedule(np.array([max(map(len, pair)) for pair in pairs]), BATCH, 0, WIDTHS)
     batches = [[pairs[row] for row in schedule[step][0]] for step in range(TRAINING_BATCHES)]
     tokens, work = sum(len(target) for batch in batches for _, target in batch), work | {"batches": batches}
-    ours, peer = (
-        measured_rate(sys.executable, OURS, "train", work, tokens),
-        measured_rate(peer_python, PEER, "train", work, tokens),
-    )
-    share = ours["rate"] * ours["flops_per_token"] / ours["peak_flops"]
+    ours, wide = (measured_rate(sys.executable, OURS, "train", work | own, tokens) for own in (_NARROW, {}))
+    peer = measured_rate(peer_python, PEER, "train", work, tokens)
     return compared("train", "target tokens/s", ours, peer) | {
-        "share_of_matmul_peak": share,
-        "peak_gflops": ours["peak_flops"] / 1e9,
+        "in_float32": wide["rate"],
+        "ratio_in_float32": wide["rate"] / peer["rate"],
+        "share_of_matmul_peak": wide["rate"] * wide["flops_per_token"] / wide["peak_flops"],
+        "peak_gflops": wide["peak_flops"] / 1e9,
     }
 
 
@@ -64,12 +65,14 @@ def decode(data: Path, peer_python: Path, repeats: int) -> Row:
     ]
     work |= {"batches": batches, "output_lengths": list(map(output_limit, DECODED_LENGTHS)), "beam": BEAM}
     count = sum(map(len, batches))
-    ours, exact = (
-        measured_rate(sys.executable, OURS, "decode", work | {"shortlist": size}, count)
-        for size in (SHORTLIST, 0)
+    ours, wide, exact = (
+        measured_rate(sys.executable, OURS, "decode", work | own | {"shortlist": size}, count)
+        for own, size in ((_NARROW, SHORTLIST), ({}, SHORTLIST), (_NARROW, 0))
     )
     peer = measured_rate(peer_python, PEER, "decode", work, count)
     return compared("decode", "sentences/s", ours, peer) | {
+        "in_float32": wide["rate"],
+        "ratio_in_float32": wide["rate"] / peer["rate"],
         "without_shortlist": exact["rate"],
         "ratio_without_shortlist": exact["rate"] / peer["rate"],
     }

@@ -8,7 +8,7 @@ from jaxtyping import Array, Float, Int
 
 from dge_jax.model.attention import MASKED
 from dge_jax.model.linear import weight_gradient
-from paracore.pretrained.precision import matmul
+from paracore.pretrained.precision import frozen_product, matmul
 
 
 class Pointed(NamedTuple):
@@ -82,7 +82,7 @@ class OutputLayer(NamedTuple):
     With a shortlist, the columns are the most frequent tokens followed by each sentence's own rarer ones.
     """
 
-    kernel: Float[Array, "features common"]
+    table: Float[Array, "common features"]
     bias: Float[Array, " common"]
     own_tokens: Int[Array, "batch own"] | None = None
     own_kernel: Float[Array, "batch features own"] | None = None
@@ -94,10 +94,10 @@ class OutputLayer(NamedTuple):
     ) -> "OutputLayer":
         bias = jnp.zeros(len(table)) if bias is None else bias
         if not 0 < size < len(table):
-            return OutputLayer(table.T, bias)
+            return OutputLayer(table, bias)
         repeated = jnp.tril(own[:, :, None] == own[:, None], -1).any(axis=-1)
         own_bias = jnp.where(repeated | (own < size), MASKED, bias[own])
-        return OutputLayer(table[:size].T, bias[:size], own, table[own].swapaxes(1, 2), own_bias)
+        return OutputLayer(table[:size], bias[:size], own, table[own].swapaxes(1, 2), own_bias)
 
     def column_tokens(self) -> Int[Array, "batch columns"] | None:
         if self.own_tokens is None:
@@ -106,7 +106,8 @@ class OutputLayer(NamedTuple):
         return jnp.concatenate([common, self.own_tokens], axis=1)
 
     def log_probs(self, features: Float[Array, "batch queries features"], pointed: Pointed | None) -> Array:
-        logits = matmul(features, self.kernel) + self.bias
+        rows = features.reshape(-1, features.shape[-1])
+        logits = frozen_product(rows, self.table).reshape(*features.shape[:-1], -1) + self.bias
         if self.own_kernel is not None and self.own_bias is not None:
             logits = jnp.concatenate(
                 [logits, matmul(features, self.own_kernel) + self.own_bias[:, None]], axis=-1
@@ -121,8 +122,8 @@ class OutputLayer(NamedTuple):
         own_share = jnp.exp(jnp.take_along_axis(logits, columns, axis=-1) - total)
         # Rounding can lift the shares of a certain token above 1.
         merged = jnp.log(jnp.minimum(own_share + jnp.exp(scores - total) @ same.astype(logits.dtype), 1))
-        rows, queries = jnp.arange(len(logits))[:, None, None], jnp.arange(logits.shape[1])[:, None]
-        return (logits - total).at[rows, queries, columns].max(merged)
+        batch, queries = jnp.arange(len(logits))[:, None, None], jnp.arange(logits.shape[1])[:, None]
+        return (logits - total).at[batch, queries, columns].max(merged)
 
     def _columns_of(self, tokens: Int[Array, "batch keys"]) -> Int[Array, "batch keys"]:
         if self.own_tokens is None:
