@@ -23,7 +23,8 @@ from pid.models import Model, load_model
 from pid.stored import ENTAILMENT, load_embeddings, open_model
 
 _BATCH = 1024
-_LEAST_HOPE = 0.1
+# What the quick screen must give a pair. De-duplication judges far fewer, so it can afford the doubtful.
+_LEAST_HOPE, _LEAST_HOPE_TO_MERGE = 0.1, 0.02
 
 
 class Identifier(Reloadable):
@@ -140,7 +141,7 @@ class Identifier(Reloadable):
             if not isinstance(text, str) and not is_missing(text):
                 raise UserError(f"sentence {number}: expected text, not {type(text).__name__}")
             texts.append(text if isinstance(text, str) else "")
-        score = functools.partial(self._screened, min(threshold, _LEAST_HOPE))
+        score = functools.partial(self._screened, min(threshold, _LEAST_HOPE_TO_MERGE))
         return dedupe(texts, self._space, score, threshold)
 
     @functools.cached_property

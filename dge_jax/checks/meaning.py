@@ -7,6 +7,9 @@ from pid import Identifier
 from pid.limits import problem_of
 from pid.stored import bundled_folder
 
+# Samples repeat, and so do a dictionary's swaps from one draw to the next.
+_REMEMBERED = 4096
+
 
 class MeaningCheck:
     """The identifier's probability, or 0 if it is below `least`. The model is loaded when first needed."""
@@ -15,6 +18,7 @@ class MeaningCheck:
 
     def __init__(self, model: str, least: float) -> None:
         self._model, self._least = model, least
+        self._recent: dict[tuple[str, str], float] = {}
 
     @functools.cached_property
     def _identifier(self) -> Identifier:
@@ -23,7 +27,12 @@ class MeaningCheck:
     def probabilities(self, sources: Sequence[str], candidates: Sequence[str]) -> list[float]:
         """0 for a pair that is too long for the identifier, which must not cost the others their scores."""
         pairs = [("", "") if problem_of(*pair) else pair for pair in zip(sources, candidates, strict=True)]
-        return self._identifier.predict_proba(pairs).tolist() if pairs else []
+        known = self._recent
+        if new := [pair for pair in dict.fromkeys(pairs) if pair not in known]:
+            known.update(zip(new, self._identifier.predict_proba(new).tolist(), strict=True))
+        if len(known) > _REMEMBERED:
+            self._recent = {}
+        return [known[pair] for pair in pairs]
 
     def __call__(self, sources: Sequence[str], candidates: Sequence[str]) -> list[float]:
         return [p * (p >= self._least) for p in self.probabilities(sources, candidates)]

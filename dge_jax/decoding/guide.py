@@ -22,7 +22,7 @@ _SIZES = tuple(8 * 4**power for power in range(10))
 class Rules(NamedTuple):
     """A phrase listed twice in `required` must appear twice.
 
-    When beams are chosen, each word that ends a trigram of the source counts `copy_cost` against its own.
+    Each word that ends a trigram of the source counts `copy_cost` against a beam or a sample.
     """
 
     required: tuple[Words, ...] = ()

@@ -1,4 +1,4 @@
-"""Top-k sampling over any step function."""
+"""Min-p sampling (Nguyen et al. 2024) over any step function."""
 
 from typing import Any, NamedTuple
 
@@ -29,10 +29,12 @@ def sample(
     guide: Guide | None,
     seeds: UInt32[Array, " batch"],
     temperature: float,
+    min_p: float = 0.0,
 ) -> Hypotheses:
     """`shape.beam` independent outputs for each row, scored and ordered as `beam_search` does.
 
-    A row's draws depend on its own seed alone. The guide can forbid a token, but favours none.
+    A row's draws depend on its own seed alone. A token needs `min_p` times the probability of the likeliest
+    that the guide allows, so the guide's preferences only choose among plausible ones.
     """
     rows, lanes = len(limits), shape.beam
     keys = jax.vmap(jax.random.key)(seeds)
@@ -42,16 +44,19 @@ def sample(
 
     def extend(state: _Draws) -> _Draws:
         log_probs, cache = step(state.cache, state.last)
+        liked = jnp.zeros_like(log_probs)
         if guide:
-            allowed = guide.preference(state.guide, state.written.tokens, state.position) > IMPOSSIBLE / 2
-            allowed = allowed if columns is None else jnp.take_along_axis(allowed, columns[:, None], axis=-1)
-            log_probs = jnp.where(allowed, log_probs, IMPOSSIBLE)
+            liked = guide.preference(state.guide, state.written.tokens, state.position)
+            liked = liked if columns is None else jnp.take_along_axis(liked, columns[:, None], axis=-1)
+            log_probs = jnp.where(liked > IMPOSSIBLE / 2, log_probs, IMPOSSIBLE)
         best, places = (
             part.reshape(rows, lanes, -1)
             for part in jax.lax.top_k(log_probs.reshape(rows * lanes, -1), _TOP_K)
         )
         step_keys = jax.vmap(jax.random.fold_in, (0, None))(keys, state.position)
-        drawn = jax.vmap(jax.random.categorical)(step_keys, best / temperature)[..., None]
+        logits = (best + jnp.take_along_axis(liked, places, axis=-1)) / temperature
+        logits = jnp.where(best >= best[..., :1] + jnp.log(min_p), logits, -jnp.inf)
+        drawn = jax.vmap(jax.random.categorical)(step_keys, logits)[..., None]
         gain, tokens = (jnp.take_along_axis(part, drawn, axis=-1)[..., 0] for part in (best, places))
         tokens = tokens if columns is None else jnp.take_along_axis(columns, tokens, axis=1)
         live = going_on(state)

@@ -37,7 +37,7 @@ from paracore.training.schedule import bucket
 MAX_BEAM = 128
 _WIDTHS = (24, 40, 64, MAX_TOKENS, 2 * MAX_TOKENS)
 _MODELS_CHOICE, _TRUNK_SHORTLIST, _CASED_SHORTLIST = -1, 6000, 12_000
-_TEMPERATURE = 0.7
+_TEMPERATURE, _MIN_P = 0.9, 0.15
 
 
 @dataclass(frozen=True)
@@ -84,8 +84,8 @@ def output_limit(source_length: Any) -> Any:
     return source_length * 3 // 2 + 8
 
 
-def _seeds(seed: int, examples: Sequence[Example], rows: int) -> np.ndarray:
-    own = [zlib.crc32(json.dumps([seed, example]).encode()) for example in examples]
+def _seeds(seed: int, requests: Sequence[tuple[Example, Rules | None]], rows: int) -> np.ndarray:
+    own = [zlib.crc32(json.dumps([seed, request]).encode()) for request in requests]
     return np.array(own + [0] * (rows - len(own)), np.uint32)
 
 
@@ -152,7 +152,8 @@ class Searcher:
             # A limit of 1 ends a padding row at once.
             limits = output_limit((batch.inputs.source != PAD).sum(axis=1, dtype=np.int32))
             limits[len(numbers) :] = 1
-            seeds = None if seed is None else _seeds(seed, [examples[n] for n in numbers], rows)
+            requests = [(examples[n], rules[n] if rules else None) for n in numbers]
+            seeds = None if seed is None else _seeds(seed, requests, rows)
             tokens, scores = (
                 part.tolist() for part in jax.device_get(search((batch.inputs, limits, arrays, seeds)))
             )
@@ -208,7 +209,7 @@ class Searcher:
         network = self._pure.bind(params)
         memory, output = network.read(inputs, Dropout()), network.output_layer(inputs, options.shortlist)
         steps = output_limit(inputs.source.shape[1])
-        drawing = functools.partial(sample, seeds=seeds, temperature=_TEMPERATURE)
+        drawing = functools.partial(sample, seeds=seeds, temperature=_TEMPERATURE, min_p=_MIN_P)
         return (beam_search if seeds is None else drawing)(
             functools.partial(network.step, memory, output),
             network.first_cache(memory, beam, steps),

@@ -150,11 +150,7 @@ class Editor:
             generator.config.strict and generator.preprocessor.config.steering and self.options.beam > 1
         )
         plain = ((options.change, 0.0),)
-        searches = _SEARCHES.get(options.change, plain) if can_lighten else plain
-        if options.seed is None:
-            return searches
-        # Sampling ignores the cost, so two searches for one change would draw the same candidates.
-        return tuple(dict.fromkeys((change, 0.0) for change, _ in searches))
+        return _SEARCHES.get(options.change, plain) if can_lighten else plain
 
     def _choose(
         self, pools: Sequence[Pool], found: Sequence[Sequence[Candidate]], options: Options

@@ -8,4 +8,4 @@ work=${1:?name a folder to work in}
 dge train --flagfile=launch/configs/lite.cfg --train="$work/train.jsonl" --dev="$work/dev.jsonl" \
   --dictionary=dge_jax/bundled/default/dictionary --workdir="$work/lite-run"
 python -m recipes.default.prefer "$work/lite-run" "$work/train.jsonl" "$work/lite-preferred" dge_jax/bundled/lite \
-  --learning-rate=1.2e-3
+  --rounds='[123]' --learning-rate=1.2e-3

@@ -11,6 +11,7 @@ from paracore.text.protected import protected_spans
 from paracore.text.tokens import words
 from pid.training.cross_fitting import LabelledPair
 from recipes.default.pairs import TextPair, written_rows
+from recipes.default.utterances import held_out_rows
 from recipes.files import RECIPES, read_rows
 
 # A pair is bold if its self-BLEU is below this.
@@ -46,6 +47,13 @@ class Labelled(NamedTuple):
 def written_sources() -> list[str]:
     paths = sorted((RECIPES / "verifier" / "sources").glob("*.txt"))
     return [line for path in paths for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def messages() -> list[str]:
+    """Users' messages that the generator has not seen."""
+    listed = (RECIPES / "verifier" / "sources" / "messages.txt").read_text(encoding="utf-8").splitlines()
+    seen = {text for row in written_rows("utterances") for text in row}
+    return [text for text in listed if text not in seen] + [row[0] for row in held_out_rows()]
 
 
 def split_of(source: str) -> str:
@@ -104,3 +112,20 @@ def written_examples(sound: int, faulty: int) -> list[LabelledPair]:
         *(LabelledPair(*pair, True, real=False) for pair in pairs[:sound]),
         *(LabelledPair(*pair, False, real=False) for pair in itertools.islice(traded, faulty)),
     ]
+
+
+def utterance_examples(count: int) -> list[LabelledPair]:
+    """Sound pairs of users' messages, and a third as many near misses, of sources that are for training."""
+    draw, misses = (
+        random.Random(0),
+        dict(map(tuple, read_rows(RECIPES / "pid_default" / "message_misses.tsv"))),
+    )
+    rows = [row for row in held_out_rows() if split_of(row[0]) == "train"]
+    sound = [LabelledPair(row[0], text, True, real=False) for row in rows for text in row[1:]]
+    faulty = [
+        LabelledPair(row[0], misses[text], False, real=False)
+        for row in rows
+        for text in row
+        if text in misses
+    ]
+    return draw.sample(sound, count) + draw.sample(faulty, count // 3)

@@ -6,6 +6,7 @@ python -m recipes.verifier.train STAGE WORK OUTPUT [--init MODEL]
 import argparse
 import logging
 import math
+import random
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,13 +22,14 @@ from pid.entailment.verifier import SIGNALS, Verifier
 from pid.stored import KIND, VERIFIER, VERSION
 from pid.training.cross_fitting import LabelledPair
 from pid.training.tuning import tune
-from recipes.verifier.data import examples, labelled, with_mended, written_examples
+from recipes.verifier.data import examples, labelled, utterance_examples, with_mended, written_examples
 
 
 class Stage(NamedTuple):
     """`rounds` names files of labels/. `written` counts the sound written pairs, and the falsified.
 
-    With `others`, a stage takes the mended candidates, and that share of the rest.
+    With `others`, a stage takes the mended candidates, and that share of the rest. `utterances` counts sound
+    written pairs of users' messages, and `earlier` candidates of the round before, lest they be forgotten.
     """
 
     rounds: str
@@ -35,11 +37,24 @@ class Stage(NamedTuple):
     written: tuple[int, int]
     others: float | None = None
     learning_rate: float = 1e-3
+    utterances: int = 0
+    earlier: int = 0
 
     def examples(self) -> list[LabelledPair]:
         rows = labelled("train", self.rounds)
         chosen = rows if self.others is None else with_mended(rows, self.others)
-        return examples(chosen) + written_examples(*self.written)
+        if self.earlier:
+            chosen += random.Random(0).sample(labelled("train", self._round_before), self.earlier)
+        return examples(chosen) + written_examples(*self.written) + utterance_examples(self.utterances)
+
+    def dev(self) -> list[LabelledPair]:
+        return examples(
+            labelled("dev", f"[{self._round_before}{self.rounds}]" if self.earlier else self.rounds)
+        )
+
+    @property
+    def _round_before(self) -> str:
+        return str(int(self.rounds) - 1)
 
 
 _STAGES = {
@@ -47,10 +62,11 @@ _STAGES = {
     "second": Stage("2", 1, (600, 200)),
     "third": Stage("[12]", 1, (3000, 200), 0.1),
     "fourth": Stage("3", 1, (800, 100), 1.0, 7e-4),
+    "fifth": Stage("4", 1, (400, 50), 1.0, 7e-4, utterances=1300, earlier=1200),
 }
 _TRUNK, _DTYPE, _RANK, _BATCH_SIZE = "cross-encoder/nli-deberta-v3-base", "bfloat16", 16, 16
 # Each is compiled once.
-_WIDTHS = (30, 40, 56, 76, 112)
+_WIDTHS = (22, 30, 40, 56, 76, 112)
 
 
 def stack_of(verifier: Verifier, dev: list[LabelledPair]) -> dict[str, float]:
@@ -65,7 +81,7 @@ def train(stage: Stage, init: Path | None, work: Path, output: Path) -> None:
     encoder.widths = _WIDTHS
     fit, dev = (
         [e for e in own if len(encoder.both_ways(e.a, e.b)[0]) <= _WIDTHS[-1]]
-        for own in (stage.examples(), examples(labelled("dev", stage.rounds)))
+        for own in (stage.examples(), stage.dev())
     )
     steps = math.ceil(stage.epochs * len(fit) / _BATCH_SIZE)
     config = LoopConfig(

@@ -1,7 +1,9 @@
 """Beam search and its constraints against exhaustive search over toy models."""
 
 import collections
+import functools
 import itertools
+from types import SimpleNamespace
 
 import jax
 import jax.numpy as jnp
@@ -83,6 +85,20 @@ def test_samples_come_as_often_as_the_model_says_and_carry_its_score():
     assert all(score == pytest.approx(expected[output], abs=1e-4) for output, score in drawn)
     for output, score in expected.items():
         assert counts[output] / lanes == pytest.approx(np.exp(score), abs=0.025)
+
+
+def test_a_guide_tilts_samples_among_plausible_tokens_alone():
+    chances, liked, lanes = np.array([0, 0, 0, 0.5, 0.3, 0.18, 0.02]), [0, 0, 0, IMPOSSIBLE, 0, 1, 9], 4000
+    chances, liked = (np.tile(part, (1, lanes, 1)) for part in (np.log(chances + 1e-30), np.float32(liked)))
+    guide = SimpleNamespace(first_state=lambda _: 0, advance=lambda *_: 0, preference=lambda *_: liked)
+    padded = functools.partial(np.pad, pad_width=((0, 0), (0, 0), (0, 5)))
+    chances, liked = padded(chances, constant_values=-99), padded(liked)
+    shape, seeds = Shape(lanes, lanes, 1, 0.0, BOS, EOS), jnp.array([7], "uint32")
+    tokens, _ = sample(
+        lambda c, _: (chances, c), (None, None), jnp.array([1]), shape, None, guide, seeds, 1, 0.5
+    )
+    assert set(tokens.ravel().tolist()) == {4, 5}
+    assert (tokens == 5).mean() == pytest.approx(0.18 * np.e / (0.3 + 0.18 * np.e), abs=0.025)
 
 
 def test_a_beam_of_one_is_greedy():

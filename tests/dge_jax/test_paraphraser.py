@@ -151,14 +151,14 @@ def test_a_folder_wins_over_the_name_lite(trunks, tmp_path, monkeypatch):
 def test_sampling_makes_no_search_twice(default, monkeypatch):
     asked = []
 
-    def search(self, examples, *rest):
-        asked.extend(examples)
+    def search(self, examples, n_best, rules, *rest):
+        asked.extend(zip(examples, rules, strict=True))
         return [[] for _ in examples]
 
     monkeypatch.setattr("dge_jax.decoding.searcher.Searcher.search", search)
     monkeypatch.setattr("dge_jax.pipeline.editor.from_lattice", lambda *given: [])
     default.paraphrase(["Please send me the bill."], change="heavy", sample=True)
-    assert len(asked) == len(set(asked)) == 2
+    assert len(asked) == len(set(asked)) == 3
 
 
 def test_offline_the_default_names_the_ways_out(tmp_path, monkeypatch, capsys):
