@@ -12,8 +12,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from recipes.default.pairs import written_rows
-from recipes.files import RECIPES, read_records, read_rows, write_records
-from recipes.pid_default.written import Example, same_topic
+from recipes.files import read_records, write_records
+from recipes.pid_default.written import Example, message_misses, same_topic
 from recipes.verifier.data import split_of
 
 # Of the first stage's pairs, lest they be forgotten.
@@ -22,7 +22,7 @@ _EARLIER, _DEV_PAIRS = 15_000, 400
 
 def _examples(held_out: bool, draw: random.Random) -> Iterator[Example]:
     """Each paraphrase stands beside a miss that shares as many words."""
-    misses = dict(map(tuple, read_rows(RECIPES / "pid_default" / "message_misses.tsv")))
+    misses = message_misses()
     rows = [row for row in written_rows("utterances") if (split_of(row[0]) == "dev") == held_out]
     for row in rows:
         if edited := next((text for text in row if text in misses), None):

@@ -30,6 +30,11 @@ def near_miss_rows() -> list[list[str]]:
     return read_rows(RECIPES / "pid_default" / "near_misses.tsv")
 
 
+def message_misses() -> dict[str, str]:
+    """Texts of recipes/default/utterances, each with its near miss."""
+    return dict(map(tuple, read_rows(RECIPES / "pid_default" / "message_misses.tsv")))
+
+
 def near_misses(rows: Sequence[Row]) -> Iterator[Example]:
     for paraphrase, sentence, miss in rows:
         yield from ((paraphrase, sentence, True), (paraphrase, miss, False), (sentence, miss, False))

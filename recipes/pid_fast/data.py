@@ -1,4 +1,4 @@
-"""Writes the training files of the bundled identifiers, from the public data in $DGE_DATA.
+"""Writes the training files of the bundled `fast`, from the public data in $DGE_DATA.
 
 python -m recipes.pid_fast.data --output fast-data
 """
@@ -15,7 +15,7 @@ from recipes.files import data_folder, write_lines, write_records
 
 QUORA = "quora/quora_duplicate_questions.tsv.gz"
 BIMPM_OPTIONS = ReadOptions(header=False, quoting="none", columns=("2", "3", "1"))
-_QUORA_PAIRS, _TUNING_PAIRS, _STACKING_PAIRS = 120_000, 26_000, 1_200
+_QUORA_PAIRS = 120_000
 _LONGEST_NEWS_SENTENCE = 22
 
 
@@ -75,12 +75,7 @@ def main() -> None:
     parser.add_argument("--wordnet", type=Path, default=Path("/usr/share/wordnet"))
     flags, data = parser.parse_args(), data_folder()
     flags.output.mkdir(parents=True, exist_ok=True)
-    chosen = fast_quora_pairs(data)
-    write_pairs(flags.output / "quora.jsonl", chosen)
-    write_pairs(flags.output / "quora-tuning.jsonl", chosen[:_TUNING_PAIRS])
-    # `fast` has seen none of these, so they show the stack how far to trust it.
-    unseen = list(read_pairs(data / "quora/bimpm/dev.tsv", BIMPM_OPTIONS))
-    write_pairs(flags.output / "quora-dev.jsonl", random.Random(0).sample(unseen, _STACKING_PAIRS))
+    write_pairs(flags.output / "quora.jsonl", fast_quora_pairs(data))
     news = read_corpus(data / "corpus/news-lm1b-heldout.txt.xz")
     write_lines(
         flags.output / "news.txt", (line for line in news if 3 < line.count(" ") < _LONGEST_NEWS_SENTENCE)

@@ -13,6 +13,7 @@ from pid.training.cross_fitting import LabelledPair
 from recipes.default.pairs import TextPair, written_rows
 from recipes.default.utterances import held_out_rows
 from recipes.files import RECIPES, read_rows
+from recipes.pid_default.written import message_misses
 
 # A pair is bold if its self-BLEU is below this.
 BOLD = 0.3
@@ -116,10 +117,7 @@ def written_examples(sound: int, faulty: int) -> list[LabelledPair]:
 
 def utterance_examples(count: int) -> list[LabelledPair]:
     """Sound pairs of users' messages, and a third as many near misses, of sources that are for training."""
-    draw, misses = (
-        random.Random(0),
-        dict(map(tuple, read_rows(RECIPES / "pid_default" / "message_misses.tsv"))),
-    )
+    draw, misses = random.Random(0), message_misses()
     rows = [row for row in held_out_rows() if split_of(row[0]) == "train"]
     sound = [LabelledPair(row[0], text, True, real=False) for row in rows for text in row[1:]]
     faulty = [
