@@ -131,7 +131,8 @@ class Identifier(Reloadable):
     def dedupe(self, sentences: Iterable[str | None], *, threshold: float = THRESHOLD) -> Deduplicated:
         """Each sentence's group, and whether it represents that group. None and NaN count as empty.
 
-        Two groups merge if the mean probability of a paraphrase across them reaches `threshold`.
+        Two groups merge if the mean probability of a paraphrase across them reaches `threshold`. A pair whose
+        vectors lie far apart counts for less.
         """
         check_threshold(threshold)
         if isinstance(sentences, str):

@@ -16,6 +16,8 @@ from pid.mining.search import Edges, Space, Vectors, copies, neighbour_pairs
 _NEIGHBOURS = 20
 # A typical pair that is this far from the threshold decides alone.
 _MARGIN = 0.3
+# What a pair loses in log-odds for each unit of cosine below `Space.sure`. Chosen on Quora's train split.
+_DOUBT = 10
 _MOST_MEMBERS_TO_COMPARE = 200
 # The longer the list, the more groups lie near each one, so its lines share an allowance of refusals.
 _REFUSALS, _FEWEST_REFUSALS = 30_000, 2
@@ -34,7 +36,7 @@ def dedupe(sentences: Sequence[str], space: Space, score: Scorer, threshold: flo
     places = [own for own in distinct if not is_too_long(sentences[own[0]])]
     texts = [sentences[own[0]] for own in places]
     vectors, facts = space.embed(texts), list(map(Facts.of, texts))
-    judge = _MergeJudge(texts, vectors, facts, score, threshold)
+    judge = _MergeJudge(texts, vectors, facts, score, threshold, space.sure)
     leader = list(range(len(sentences)))
     for own in distinct:
         for at in own:
@@ -72,10 +74,16 @@ class _MergeJudge:
     """Estimates the mean probability across two groups from a typical pair, the farthest and the nearest."""
 
     def __init__(
-        self, texts: Sequence[str], vectors: Vectors, facts: Sequence[Facts], score: Scorer, threshold: float
+        self,
+        texts: Sequence[str],
+        vectors: Vectors,
+        facts: Sequence[Facts],
+        score: Scorer,
+        threshold: float,
+        sure: float,
     ) -> None:
         self._texts, self._vectors, self._facts = texts, vectors, facts
-        self._score, self._threshold = score, threshold
+        self._score, self._threshold, self._sure = score, threshold, sure
         self._known: dict[tuple[int, int], float] = {}
         self._refusals = Counter[tuple[int, int]]()
         self._patience = max(_FEWEST_REFUSALS, _REFUSALS // max(len(texts), 1))
@@ -116,4 +124,7 @@ class _MergeJudge:
     def _ask(self, pairs: Iterable[tuple[int, int]]) -> None:
         if new := [pair for pair in pairs if pair not in self._known]:
             scores = self._score([(self._texts[a], self._texts[b]) for a, b in new])
+            # Nearness never adds to a score, since near misses are the nearest pairs of all.
+            gaps = np.maximum(self._sure - np.einsum("nh,nh->n", *self._vectors[np.transpose(new)]), 0)
+            scores = scores / (scores + (1 - scores) * np.exp(_DOUBT * gaps))
             self._known.update(zip(new, scores.tolist(), strict=True))

@@ -30,22 +30,24 @@ class Space(NamedTuple):
     """`embed` gives vectors of unit length. The cosines were chosen on Quora's train split.
 
     Below `related`, no pair is worth judging, and below `alike` no two groups. From `close`, any pair is.
+    Below `sure`, a merge needs more than the model's bare word.
     """
 
     embed: Callable[[Sequence[str]], Vectors]
     related: float
     alike: float
     close: float
+    sure: float = -1.0
 
 
 def sentence_space() -> Space:
     from paracore.pretrained.sentence_encoder import SentenceEncoder  # Only this needs JAX.
 
-    return Space(SentenceEncoder(), related=0.5, alike=0.65, close=0.8)
+    return Space(SentenceEncoder(), related=0.5, alike=0.65, close=0.8, sure=0.85)
 
 
 def word_space(embeddings: Embeddings) -> Space:
-    return Space(functools.partial(_word_sums, embeddings), related=-math.inf, alike=0.5, close=0.7)
+    return Space(functools.partial(_word_sums, embeddings), related=-math.inf, alike=0.5, close=0.7, sure=0.7)
 
 
 def copies(sentences: Sequence[str]) -> list[list[int]]:

@@ -24,9 +24,9 @@ def clouds(count, seed, width=16):
     return unit_length(centres + 0.5 * rng.normal(size=(count, width))).astype(np.float32)
 
 
-def grouped(texts, score, vectors=None):
+def grouped(texts, score, vectors=None, sure=-1):
     """Without `vectors`, every line is as near as can be to every other."""
-    space = Space(lambda given: np.ones((len(given), 1)) if vectors is None else vectors, 0, 0.5, 1)
+    space = Space(lambda given: np.ones((len(given), 1)) if vectors is None else vectors, 0, 0.5, 1, sure)
     return dedupe(texts, space, lambda pairs: np.array([score(*pair) for pair in pairs]), 0.5)
 
 
@@ -62,6 +62,15 @@ def test_a_chain_of_paraphrases_does_not_become_one_group():
     vectors = np.column_stack([np.cos(angles), np.sin(angles)])
     groups = grouped(texts, lambda a, b: float(abs(texts.index(a) - texts.index(b)) == 1), vectors).group
     assert max(map(groups.count, groups)) in (2, 3)
+
+
+@pytest.mark.parametrize(
+    ("cosine", "probability", "together"),
+    [(0.86, 0.51, True), (0.7, 0.7, False), (0.7, 0.9, True), (0.999, 0.49, False)],
+)
+def test_distant_lines_need_a_surer_model_and_near_ones_get_no_favour(cosine, probability, together):
+    vectors = np.array([[1, 0], [cosine, np.sqrt(1 - cosine**2)]])
+    assert grouped(["b", "c"], lambda a, b: probability, vectors, 0.85).group == [1, 2 - together]
 
 
 def test_the_model_is_asked_about_few_pairs_of_a_large_group():
