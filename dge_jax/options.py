@@ -7,10 +7,10 @@ import numbers
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from dge_jax.constraints.lexical import Constraints
-from dge_jax.decoding.searcher import MAX_BEAM
+from dge_jax.decoding.searcher import MAX_BEAM, MIN_P
 from dge_jax.dictionary import Dictionary, Entry, inflected
 from dge_jax.terms.lists import read_terms
 from paracore.errors import UserError
@@ -25,6 +25,18 @@ _MOST_ENTRIES_TO_INFLECT = 10_000
 Pairs = Mapping[str, str] | Iterable[Sequence[Any]] | PathLike
 
 
+class Search(NamedTuple):
+    """The change to ask the network for, and the costs of keeping the source's trigrams and content words.
+
+    With no `min_p` it is a beam search even where the user samples.
+    """
+
+    change: str
+    copy_cost: float = 0.0
+    word_cost: float = 0.0
+    min_p: float | None = MIN_P
+
+
 @dataclass(frozen=True)
 class Options:
     n: int
@@ -34,6 +46,8 @@ class Options:
     raw: bool
     # None searches with a beam; a number samples.
     seed: int | None = None
+    # For a caller who chooses for itself: all that these find, sentence by sentence, doubtful ones too.
+    pooled: tuple[Search, ...] = ()
 
     @classmethod
     def of(

@@ -22,12 +22,15 @@ _SIZES = tuple(8 * 4**power for power in range(10))
 class Rules(NamedTuple):
     """A phrase listed twice in `required` must appear twice.
 
-    Each word that ends a trigram of the source counts `copy_cost` against a beam or a sample.
+    Each word that ends a trigram of the source counts `copy_cost` against a beam or a sample, and the first
+    token of each word in `worn` counts `word_cost`.
     """
 
     required: tuple[Words, ...] = ()
     avoided: tuple[Words, ...] = ()
     copy_cost: float = 0.0
+    worn: Words = ()
+    word_cost: float = 0.0
 
 
 class Spelled(NamedTuple):
@@ -37,6 +40,7 @@ class Spelled(NamedTuple):
     required: collections.Counter[tuple[int, ...]]
     avoided: list[tuple[int, ...]]
     copy_cost: float
+    word_costs: dict[int, float]
 
     @staticmethod
     def of(source: Words, rules: Rules, vocabulary: Vocabulary) -> "Spelled":
@@ -50,7 +54,8 @@ class Spelled(NamedTuple):
         avoided = [tuple(vocabulary.encode(phrase)) for phrase in rules.avoided if phrase]
         # Banning the pieces of "ok" must not ban a required "okta"; the final check still holds the promise.
         avoided = [phrase for phrase in avoided if not any(_within(phrase, r) for r in required)]
-        return Spelled(tokens, required, avoided, rules.copy_cost)
+        costs = {token: rules.word_cost for word in rules.worn for token in vocabulary.encode([word])[:1]}
+        return Spelled(tokens, required, avoided, rules.copy_cost, costs)
 
     @property
     def room(self) -> tuple[int, int, int]:
@@ -70,6 +75,7 @@ class RuleArrays(NamedTuple):
     allowed: Bool[np.ndarray, "batch vocab"]
     repeats: Bool[np.ndarray, " batch"]
     copy_cost: Float[np.ndarray, " batch"]
+    word_costs: Float[np.ndarray, "batch vocab"]
 
 
 def rule_arrays(rules: Sequence[Spelled], vocabulary: Vocabulary, rows: int) -> RuleArrays:
@@ -81,9 +87,11 @@ def rule_arrays(rules: Sequence[Spelled], vocabulary: Vocabulary, rows: int) -> 
         np.tile(~vocabulary.is_figure, (rows, 1)),
         np.zeros(rows, bool),
         np.zeros(rows, np.float32),
+        np.zeros((rows, len(vocabulary)), np.float32),
     )
-    for row, (source, required, avoided, copy_cost) in enumerate(rules):
+    for row, (source, required, avoided, copy_cost, word_costs) in enumerate(rules):
         arrays.copy_cost[row] = copy_cost
+        arrays.word_costs[row, list(word_costs)] = list(word_costs.values())
         for number, (phrase, count) in enumerate(required.items()):
             arrays.required[row, number, : len(phrase)], arrays.needed[row, number] = phrase, count
         for number, phrase in enumerate(avoided):
@@ -100,7 +108,7 @@ class _GuideState(NamedTuple):
     missing: Int[Array, "batch beam phrases"]
     at_word_end: Bool[Array, "batch beam"]
     recent: Int[Array, "batch beam length"]
-    copied: Int[Array, "batch beam"]
+    spent: Float[Array, "batch beam"]
 
 
 class ConstraintGuide:
@@ -116,7 +124,7 @@ class ConstraintGuide:
         rows, _, length = self._rules.avoided.shape
         missing = jnp.repeat(self._rules.needed[:, None], beam, axis=1)
         recent = jnp.full((rows, beam, length - 1), BOS)
-        none = jnp.zeros((rows, beam), jnp.int32)
+        none = jnp.zeros((rows, beam))
         return _GuideState(jnp.zeros_like(missing), missing, none > 0, recent, none)
 
     def preference(
@@ -137,12 +145,12 @@ class ConstraintGuide:
         ]
         rows, beams = jnp.arange(len(written))[:, None, None], jnp.arange(written.shape[1])[:, None]
         gain = jnp.where(wanted, _REWARD * (state.matched + 1) / self._lengths, 0)
-        cost = self._rules.copy_cost[:, None, None]
-        standing = _REWARD * done - cost * state.copied[..., None]
+        standing, costs = _REWARD * done - state.spent[..., None], jnp.asarray(self._rules.word_costs)
+        copying = self._copying(state)
         preference = (
-            jnp.where(allowed, standing, IMPOSSIBLE)
-            .at[rows, beams, self._copying(state)]
-            .min(standing - cost)
+            jnp.where(allowed, standing - costs[:, None], IMPOSSIBLE)
+            .at[rows, beams, copying]
+            .min(standing - costs[rows, copying] - self._rules.copy_cost[:, None, None])
         )
         preference = preference.at[rows, beams, next_tokens].add(gain)
         return preference.at[rows, beams, jnp.concatenate(banned, axis=-1)].set(IMPOSSIBLE)
@@ -155,9 +163,11 @@ class ConstraintGuide:
         complete = matched == self._lengths
         counted = complete & (state.missing > 0)
         recent = jnp.concatenate([state.recent[..., 1:], token], axis=-1)
-        copied = state.copied + (token == self._copying(state)).any(axis=-1)
+        copied = (token == self._copying(state)).any(axis=-1)
+        costs = jnp.take_along_axis(jnp.asarray(self._rules.word_costs), tokens, axis=1)
+        spent = state.spent + costs + self._rules.copy_cost[:, None] * copied
         return _GuideState(
-            jnp.where(complete, 0, matched), state.missing - counted, counted.any(axis=-1), recent, copied
+            jnp.where(complete, 0, matched), state.missing - counted, counted.any(axis=-1), recent, spent
         )
 
     def _copying(self, state: _GuideState) -> Int[Array, "batch beam n"]:

@@ -37,7 +37,7 @@ from paracore.training.schedule import bucket
 MAX_BEAM = 128
 _WIDTHS = (24, 40, 64, MAX_TOKENS, 2 * MAX_TOKENS)
 _MODELS_CHOICE, _TRUNK_SHORTLIST, _CASED_SHORTLIST = -1, 6000, 12_000
-_TEMPERATURE, _MIN_P = 0.9, 0.15
+_TEMPERATURE, MIN_P = 0.9, 0.15
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class Searcher:
         self._options = options.suited_to(generator)
         self._vocabulary, self._data = generator.preprocessor.vocabulary, generator.preprocessor.config
         self._search = functools.cache(
-            lambda beam, n_best: self._compiled(functools.partial(self._beams, beam, n_best))
+            lambda *settings: self._compiled(functools.partial(self._beams, *settings))
         )
         self.use(generator.params)
 
@@ -129,6 +129,7 @@ class Searcher:
         rules: Sequence[Rules] | None = None,
         beam: int | None = None,
         seed: int | None = None,
+        min_p: float = MIN_P,
     ) -> list[list[Output]]:
         """Each example's best outputs, at most the beam's size; under `rules` there may be none.
 
@@ -144,7 +145,7 @@ class Searcher:
         batches = list(self._batches(examples, size, lambda n: spelled[n].room if spelled else None))
         if not batches:
             return found
-        search = functools.partial(self._search(beam, min(n_best, beam)), self._params)
+        search = functools.partial(self._search(beam, min(n_best, beam), min_p), self._params)
 
         def run(numbers: list[int], batch: Batch) -> None:
             rows = len(batch.target)
@@ -203,13 +204,18 @@ class Searcher:
         return self._pure.bind(params)(batch)
 
     def _beams(
-        self, beam: int, n_best: int, params: Params, batch: tuple[Inputs, Any, RuleArrays | None, Any]
+        self,
+        beam: int,
+        n_best: int,
+        min_p: float,
+        params: Params,
+        batch: tuple[Inputs, Any, RuleArrays | None, Any],
     ) -> Hypotheses:
         (inputs, limits, rules, seeds), options = batch, self._options
         network = self._pure.bind(params)
         memory, output = network.read(inputs, Dropout()), network.output_layer(inputs, options.shortlist)
         steps = output_limit(inputs.source.shape[1])
-        drawing = functools.partial(sample, seeds=seeds, temperature=_TEMPERATURE, min_p=_MIN_P)
+        drawing = functools.partial(sample, seeds=seeds, temperature=_TEMPERATURE, min_p=min_p)
         return (beam_search if seeds is None else drawing)(
             functools.partial(network.step, memory, output),
             network.first_cache(memory, beam, steps),

@@ -1,15 +1,19 @@
-"""Candidate texts, from the network's search and from the lattice of copy-or-entry choices."""
+"""Candidate texts: from the network's search, its edits taken singly, and the lattice of entries."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from dge_jax.constraints.promises import with_ending
 from dge_jax.data.examples import Example, Tag, find, lower
 from dge_jax.data.usage import form_of
-from dge_jax.decoding.searcher import Searcher
+from dge_jax.decoding.searcher import MIN_P, Searcher
+from dge_jax.pipeline.edits import apply_edits, find_edits
 from dge_jax.pipeline.lattice import LatticePath, text_after
 from dge_jax.pipeline.source import ParsedSource
 from paracore.text.tokens import words
+
+_GROWTH = range(-1, 4)
 
 
 class Candidate(NamedTuple):
@@ -41,6 +45,23 @@ def from_lattice(parsed: ParsedSource, paths: Sequence[LatticePath]) -> list[Can
     return candidates
 
 
+def from_edits(parsed: ParsedSource, rewrites: Sequence[tuple[str, float]], count: int) -> list[Candidate]:
+    """The base with one edit of the weighted `rewrites` each: a good new word often sits in a bad rewrite.
+
+    Only an edit that brings a new word counts, and one of about the length of what it replaces.
+    """
+    base, votes = parsed.requirements.base, defaultdict[str, float](float)
+    known = set(words(base))
+    for text, weight in rewrites:
+        for edit in find_edits(base, text):
+            old, new = words(edit.old), words(edit.new)
+            if old and len(new) - len(old) in _GROWTH and any(w.isalpha() and w not in known for w in new):
+                votes[apply_edits(base, [edit])] += weight
+    tried, example = {text for text, _ in rewrites}, parsed.marking((), Tag.LIGHT)
+    texts = sorted((text for text in votes if text not in tried), key=lambda text: -votes[text])[:count]
+    return [Candidate(text, example._replace(target=parsed.words_of(text))) for text in texts]
+
+
 def from_search(
     searcher: Searcher,
     sources: Sequence[ParsedSource],
@@ -49,13 +70,13 @@ def from_search(
     guarded: bool,
     beam: int | None = None,
     seed: int | None = None,
+    min_p: float = MIN_P,
 ) -> list[list[Candidate]]:
     """One search for each path in `marks` of each source."""
     requests = [(number, path) for number, paths in enumerate(marks) for path in paths]
     examples = [sources[number].marking([swap.phrase_pair for swap in path]) for number, path in requests]
-    found = searcher.search(
-        examples, n_best, [sources[number].rules for number, _ in requests] if guarded else None, beam, seed
-    )
+    rules = [sources[number].rules for number, _ in requests] if guarded else None
+    found = searcher.search(examples, n_best, rules, beam, seed, min_p)
     candidates: list[list[Candidate]] = [[] for _ in sources]
     for (number, path), example, outputs in zip(requests, examples, found, strict=True):
         for target, score in outputs:

@@ -69,7 +69,7 @@ def _joined(text: str, parts: Sequence[Paraphrase]) -> Paraphrase:
 def assemble(
     text: str, excerpts: Sequence[Excerpt], rewrites: Mapping[tuple[str, bool], Rewrites], n: int
 ) -> Result:
-    """Up to `n` paraphrases of `text`: the i-th takes each excerpt's i-th, or its last, if it has any.
+    """Up to `n` paraphrases of `text`: the i-th takes each excerpt's i-th, and a short list starts again.
 
     `rewrites` are by an excerpt's text and whether it is fixed. A score is the mean and a probability the
     least of the excerpts'. If no excerpt has a paraphrase there is none, for their commonest reason. There is
@@ -93,7 +93,7 @@ def assemble(
             text, (), reasons.most_common(1)[0][0] if reasons else "no_candidate" if excerpts else "empty"
         )
     ranks = range(min(n, max(map(len, choices))))
-    return Result(text, tuple(_joined(text, [own[min(i, len(own) - 1)] for own in choices]) for i in ranks))
+    return Result(text, tuple(_joined(text, [own[i % len(own)] for own in choices]) for i in ranks))
 
 
 def report_lost_anchors(document: Document, rewritten: str) -> None:

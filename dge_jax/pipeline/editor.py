@@ -9,12 +9,12 @@ from dge_jax.checks import Check
 from dge_jax.data.arrays import length_of
 from dge_jax.data.config import MAX_TOKENS
 from dge_jax.data.examples import lower
-from dge_jax.decoding.searcher import Searcher, SearchOptions
+from dge_jax.decoding.searcher import MIN_P, Searcher, SearchOptions
 from dge_jax.model.generator import Generator
-from dge_jax.options import Options
-from dge_jax.pipeline.candidates import Candidate, from_lattice, from_search, paths_to_search
+from dge_jax.options import Options, Search
+from dge_jax.pipeline.candidates import Candidate, from_edits, from_lattice, from_search, paths_to_search
 from dge_jax.pipeline.edits import find_edits
-from dge_jax.pipeline.judges import SURE_SOUNDNESS, Judges, judges_for
+from dge_jax.pipeline.judges import SURE_SOUNDNESS, judges_for
 from dge_jax.pipeline.lattice import LatticePath, Swap, find_swaps, paths, text_after
 from dge_jax.pipeline.ranking import choose
 from dge_jax.pipeline.screening import Pool, Scored, Stage, screen
@@ -25,11 +25,13 @@ from paracore.text.tokens import words
 
 MAX_CHARACTERS = 10_000
 _PATHS = 6
-# A strict model's searches, boldest first: the change that the network is asked for, and the cost of copying.
+# The weight of an edit from a rewrite that failed the checks. One that passed has its probability.
+_FAILED_VOTE = 0.15
+# A strict model's searches, boldest first.
 # It asks for more than it wants, since the bolder candidates are the first to fail the verifier.
 _SEARCHES = {
-    "heavy": (("heavy", 0.6), ("heavy", 0.0), ("light", 0.0)),
-    "medium": (("heavy", 0.2), ("light", 0.0)),
+    "heavy": (Search("heavy", 0.6), Search("heavy"), Search("light")),
+    "medium": (Search("heavy", 0.2), Search("light")),
 }
 
 
@@ -48,6 +50,7 @@ class Editor:
     def __init__(self, generator: Generator, options: SearchOptions, checks: Iterable[Check] = ()) -> None:
         self.generator, self.options = generator, options.suited_to(generator)
         self.searcher = Searcher(generator, options)
+        self._judges = functools.cache(functools.partial(judges_for, generator))
         self._stages = tuple(Stage(check, own=False) for check in checks)
         for check, *_ in self._stages:
             if not isinstance(check, Check):
@@ -55,16 +58,13 @@ class Editor:
                     f"a check needs a name and __call__(sources, candidates); {check!r} lacks one"
                 )
 
-    @functools.cached_property
-    def _judges(self) -> Judges:
-        return judges_for(self.generator)
-
     def run(self, texts: Sequence[str], options: Options) -> list[Outcome]:
         if options.raw and options.n > self.options.beam:
             raise UserError(f"a raw beam of {self.options.beam} holds no {options.n} results; lower --n")
         prepared = [self._prepare(text, options) for text in texts]
         sources = [parsed for parsed in prepared if isinstance(parsed, ParsedSource)]
-        choices = self._raw(sources, options) if options.raw else self._checked(sources, options)
+        way = self._raw if options.raw else self._pooled if options.pooled else self._checked
+        choices = way(sources, options)
         unscored = [
             candidate.example for chosen, _ in choices for candidate, _ in chosen if candidate.score is None
         ]
@@ -134,29 +134,42 @@ class Editor:
                 for number, own in enumerate(chosen)
                 if len(own) < options.n or own[0].probability < SURE_SOUNDNESS
             ]
-            lighter = [sources[number].changed_by(*search) for number in wanting]
-            found = self._search(lighter, [paths_to_search(parsed, ()) for parsed in lighter], options)
+            found = self._search([sources[number] for number in wanting], None, search, options)
             again = self._choose([pools[number] for number in wanting], found, options)
             for number, own in zip(wanting, again, strict=True):
                 chosen[number] = own
-        return [
-            ([(item.candidate, item.probability) for item in items], pool.reached[1])
-            for pool, items in zip(pools, chosen, strict=True)
-        ]
+        return list(map(_choice, pools, chosen))
 
-    def _searches(self, options: Options) -> tuple[tuple[str, float], ...]:
+    def _pooled(self, sources: Sequence[ParsedSource], options: Options) -> list[_Choice]:
+        """What passes of every search, and of their edits taken singly, the surest first."""
+        pools = [Pool(parsed) for parsed in sources]
+        chosen = self._choose(pools, self.candidates(sources, options), options)
+        for search in self._searches(options)[1:]:
+            chosen = self._choose(pools, self._search(sources, None, search, options), options)
+        singles = []
+        for pool, own in zip(pools, chosen, strict=True):
+            sure = {item.candidate.text: item.probability for item in own}
+            texts = dict.fromkeys(item.candidate.text for item in pool.members)
+            votes = [(text, sure.get(text, _FAILED_VOTE)) for text in texts]
+            singles.append(from_edits(pool.parsed, votes, self.options.beam))
+        surest = (
+            sorted(own, key=lambda item: -item.probability) for own in self._choose(pools, singles, options)
+        )
+        return list(map(_choice, pools, surest))
+
+    def _searches(self, options: Options) -> tuple[Search, ...]:
         generator = self.generator
         can_lighten = (
             generator.config.strict and generator.preprocessor.config.steering and self.options.beam > 1
         )
-        plain = ((options.change, 0.0),)
-        return _SEARCHES.get(options.change, plain) if can_lighten else plain
+        plain = (Search(options.change),)
+        return (options.pooled or _SEARCHES.get(options.change, plain)) if can_lighten else plain
 
     def _choose(
         self, pools: Sequence[Pool], found: Sequence[Sequence[Candidate]], options: Options
     ) -> list[list[Scored]]:
         """Adds the candidates to their pools, and chooses from all that these then hold."""
-        judges = self._judges
+        judges = self._judges(bool(options.pooled))
         for pool, candidates in zip(pools, found, strict=True):
             items, base = pool.honest(candidates, options.constraints), words(pool.parsed.requirements.base)
             for item in items:
@@ -168,14 +181,11 @@ class Editor:
     def candidates(self, sources: Sequence[ParsedSource], options: Options) -> list[list[Candidate]]:
         """Each sentence's unchecked candidates, from the search and from the lattice."""
         count = max(_PATHS, options.n)
-        sources = [parsed.changed_by(*self._searches(options)[0]) for parsed in sources]
         lattices = [paths(self.swaps(parsed, options), options.change, count) for parsed in sources]
-        marks = [paths_to_search(*item) for item in zip(sources, lattices, strict=True)]
+        searched = self._search(sources, lattices, self._searches(options)[0], options)
         return [
             found + from_lattice(parsed, [*own, *([()] if parsed.requirements.applied else [])])
-            for parsed, own, found in zip(
-                sources, lattices, self._search(sources, marks, options), strict=True
-            )
+            for parsed, own, found in zip(sources, lattices, searched, strict=True)
         ]
 
     def swaps(self, parsed: ParsedSource, options: Options) -> list[Swap]:
@@ -183,7 +193,7 @@ class Editor:
 
         No model can judge a word that it has never met, so the user's own terms are taken on trust.
         """
-        judges, usage = self._judges, parsed.preprocessor.usage
+        judges, usage = self._judges(bool(options.pooled)), parsed.preprocessor.usage
         swaps = find_swaps(parsed, options, judges.fluency)
         given = [swap for swap in swaps if swap.given and all(map(usage.knows, lower(swap.phrase_pair.new)))]
         texts = [text_after(parsed, (swap,)) for swap in given]
@@ -192,11 +202,23 @@ class Editor:
         return [swap for swap in (judged.get(swap, swap) for swap in swaps) if swap.fit >= judges.least_fit]
 
     def _search(
-        self, sources: Sequence[ParsedSource], marks: Sequence[Sequence[LatticePath]], options: Options
+        self,
+        sources: Sequence[ParsedSource],
+        lattices: Sequence[Sequence[LatticePath]] | None,
+        search: Search,
+        options: Options,
     ) -> list[list[Candidate]]:
         """Where a lighter search may follow, each has half the beam."""
-        beam = (self.options.beam + 1) // 2 if self._searches(options)[1:] else self.options.beam
-        return from_search(self.searcher, sources, marks, beam, True, beam, options.seed)
+        is_one_of_many = len(self._searches(options)) > 1 and not options.pooled
+        beam = (self.options.beam + 1) // 2 if is_one_of_many else self.options.beam
+        asked = [parsed.changed_by(search) for parsed in sources]
+        marks = list(map(paths_to_search, asked, lattices or itertools.repeat(())))
+        seed = None if search.min_p is None else options.seed
+        return from_search(self.searcher, asked, marks, beam, True, beam, seed, search.min_p or MIN_P)
+
+
+def _choice(pool: Pool, items: Iterable[Scored]) -> _Choice:
+    return [(item.candidate, item.probability) for item in items], pool.reached[1]
 
 
 def _paraphrase(

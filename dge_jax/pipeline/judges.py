@@ -12,6 +12,8 @@ from dge_jax.pipeline.screening import Stage
 
 # Of the bars tried on written dev sentences, the highest that answered 92% of them.
 LEAST_SOUNDNESS = 0.65
+# Where the caller weighs each candidate's probability itself. About a third of those at this bar are faulty.
+LEAST_POOLED = 0.3
 # Below this, a first result is worth the time of another search.
 SURE_SOUNDNESS = 0.75
 # The user has asked for these swaps, so their bar is lower.
@@ -32,9 +34,9 @@ class Judges(NamedTuple):
     fluency: Fluency | None
 
 
-def judges_for(generator: Generator) -> Judges:
+def judges_for(generator: Generator, pooled: bool = False) -> Judges:
     if generator.config.strict:
-        verifier = MeaningCheck("verifier", LEAST_SOUNDNESS)
+        verifier = MeaningCheck("verifier", LEAST_POOLED if pooled else LEAST_SOUNDNESS)
         weights = Weights(score=0.5, lattice_score=-4.0, novelty=0.0, aim=6.0, demanded=10.0)
         return Judges((), (Stage(verifier, 8.0),), weights, verifier, _LEAST_FIT, None)
     # The weights were chosen on Quora's dev questions, for iBLEU and by reading the results.

@@ -55,8 +55,8 @@ def _plan(text: str, options: Options) -> _Plan | None:
     if options.raw:
         return None
     glossary_only = options.change == "none"
-    if len(text.split()) > _PARAGRAPH_WORDS and len(sentence_spans(text)) > 1:
-        return _Plan(string_excerpts(text, True, glossary_only), 1)
+    if (options.pooled or len(text.split()) > _PARAGRAPH_WORDS) and len(sentence_spans(text)) > 1:
+        return _Plan(string_excerpts(text, True, glossary_only), options.n if options.pooled else 1)
     excerpts = [] if glossary_only else string_excerpts(text, False)
     is_bare = not excerpts or (excerpts[0].text == text and not excerpts[0].segment.fixed)
     return None if is_bare else _Plan(excerpts, options.n)

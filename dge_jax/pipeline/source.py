@@ -8,10 +8,11 @@ from dge_jax.data.examples import Example, PhrasePair, Tag, Words
 from dge_jax.data.preprocessor import Preprocessor
 from dge_jax.data.vocabulary import SLOTS
 from dge_jax.decoding.guide import Rules
-from dge_jax.options import Options
+from dge_jax.options import Options, Search
 from dge_jax.pipeline.surface import restore_surface
 from paracore.text.figures import is_spelled
 from paracore.text.tokens import Token
+from paracore.text.wordlists import FUNCTION_WORDS
 
 _TAGS = {"none": Tag.SUBSTITUTE, "light": Tag.LIGHT, "medium": Tag.MEDIUM, "heavy": Tag.HEAVY}
 
@@ -25,6 +26,7 @@ class ParsedSource:
     tokens: list[Token]
     example: Example
     copy_cost: float = 0.0
+    word_cost: float = 0.0
 
     @classmethod
     def of(cls, requirements: Requirements, options: Options, preprocessor: Preprocessor) -> "ParsedSource":
@@ -52,10 +54,13 @@ class ParsedSource:
             else banned
         )
         avoided = dict.fromkeys(tuple(self.preprocessor.vocabulary.words(form)) for form in forms)
-        return Rules(tuple(required), tuple(avoided), self.copy_cost)
+        free = (token.key for token in self.tokens if self.word_cost and not self.is_fixed(token))
+        worn = tuple(word for word in free if word[0].isalpha() and word.lower() not in FUNCTION_WORDS)
+        return Rules(tuple(required), tuple(avoided), self.copy_cost, worn, self.word_cost)
 
-    def changed_by(self, change: str, copy_cost: float) -> "ParsedSource":
-        return replace(self, example=self.example._replace(tag=_TAGS[change]), copy_cost=copy_cost)
+    def changed_by(self, search: Search) -> "ParsedSource":
+        example = self.example._replace(tag=_TAGS[search.change])
+        return replace(self, example=example, copy_cost=search.copy_cost, word_cost=search.word_cost)
 
     def is_fixed(self, token: Token) -> bool:
         return token.key in SLOTS or any(

@@ -1,10 +1,11 @@
 """Draws checked paraphrases of each utterance, in rounds, until it has some to spare."""
 
 import dataclasses
+import itertools
 import math
 import zlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from dge_jax.constraints.lexical import Constraints, Requirements
@@ -12,13 +13,16 @@ from dge_jax.constraints.promises import copy_key
 from dge_jax.decoding.searcher import MAX_BEAM
 from dge_jax.jobs.augment.labels import LabelGuard
 from dge_jax.jobs.augment.utterances import Utterance, carried_over
-from dge_jax.options import Options
+from dge_jax.options import Options, Search
+from dge_jax.pipeline.documents import string_excerpts
 from dge_jax.pipeline.editor import Editor
+from dge_jax.pipeline.judges import LEAST_SOUNDNESS
 from dge_jax.pipeline.paragraphs import paraphrase_texts
 from paracore.text.protected import Span, merge_spans
 
-# Candidates sought for each line asked for, so that there is a choice.
-_SURPLUS = 1.5
+# Bold samples bring most of the new words, and the beams most of the sure lines. Later rounds only sample.
+_FIRST = (Search("heavy", 0.3, 2.0, 0.06), Search("heavy", 0.4, 0.7, None), Search("light", 0.0, 2.0, None))
+_LATER = (Search("light", 0.0, 3.0, 0.04),), (Search("heavy", 0.0, 1.0, 0.1),)
 
 
 @dataclasses.dataclass
@@ -32,6 +36,18 @@ class Drawn:
     refused: list[str] = dataclasses.field(default_factory=list)
     reason: str | None = None
 
+    @property
+    def sure(self) -> int:
+        return sum(chance >= LEAST_SOUNDNESS for chance in self.usable.values())
+
+
+def _sentences(utterance: Utterance) -> Iterator[Utterance]:
+    """The stretches that the editor is given, each with as much of the entities as lies in it."""
+    for excerpt in string_excerpts(utterance.text, by_sentence=True):
+        first, last = map(excerpt.passage.place, excerpt.segment[:2])
+        inside = [(max(start, first) - first, min(end, last) - first) for start, end in utterance.entities]
+        yield Utterance(utterance.text[first:last], None, tuple(span for span in inside if span[0] < span[1]))
+
 
 class _KeepingEntities(Constraints):
     """The user's constraints, and for each sentence its own entities as spans that must come through."""
@@ -40,7 +56,8 @@ class _KeepingEntities(Constraints):
         vars(self).update(vars(constraints))
         self._by_text = defaultdict(list)
         for utterance in utterances:
-            self._by_text[utterance.text].append(utterance)
+            for part in (utterance, *_sentences(utterance)) if utterance.entities else ():
+                self._by_text[part.text].append(part)
 
     def requirements(self, source: str, *rest: Any, **named: Any) -> Requirements:
         task = super().requirements(source, *rest, **named)
@@ -55,15 +72,23 @@ class Drawer:
     def __init__(self, utterances: Sequence[Utterance], editor: Editor, options: Options) -> None:
         self._editor, self._known = editor, {copy_key(one.text) for one in utterances}
         self._guard = LabelGuard(utterances, pretrained=bool(editor.generator.preprocessor.config.trunk))
-        self._wanted, beam = math.ceil(_SURPLUS * options.n), editor.options.beam
-        asked = dataclasses.replace(options, n=min(self._wanted, beam if options.raw else MAX_BEAM))
+        self._wanted, beam = options.n, editor.options.beam
+        asked = dataclasses.replace(options, n=beam if options.raw else MAX_BEAM)
         if any(one.entities for one in utterances):
             asked = dataclasses.replace(asked, constraints=_KeepingEntities(options.constraints, utterances))
-        rounds = range(2 + 2 * math.ceil(self._wanted / beam))
+        rounds = range(1 + 2 * math.ceil(self._wanted / beam))
         seeds = (
             [None] if options.seed is None else [zlib.crc32(f"{options.seed} {n}".encode()) for n in rounds]
         )
-        self._rounds = [dataclasses.replace(asked, seed=seed) for seed in seeds]
+        searches = (
+            itertools.chain([_FIRST], itertools.cycle(_LATER))
+            if options.change == "heavy"
+            else itertools.repeat((Search(options.change),))
+        )
+        self._rounds = [
+            dataclasses.replace(asked, seed=seed, pooled=own)
+            for seed, own in zip(seeds, searches, strict=False)
+        ]
 
     def __call__(self, utterances: Sequence[Utterance]) -> list[Drawn]:
         """An utterance is given up when a round after the first brings it nothing new."""
@@ -92,6 +117,6 @@ class Drawer:
                 else:
                     drawn[at].refused.append("other_label")
             hopeful = {at for at, _, _ in fresh} if number else set(waiting)
-            if not (waiting := [at for at in sorted(hopeful) if len(drawn[at].usable) < self._wanted]):
+            if not (waiting := [at for at in sorted(hopeful) if drawn[at].sure < self._wanted]):
                 break
         return drawn

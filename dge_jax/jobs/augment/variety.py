@@ -1,20 +1,19 @@
-"""Chooses each utterance's new lines for what they add to its label: new words and new shapes."""
+"""Chooses each utterance's new lines for what they add to its label: new wording that is surely sound."""
 
 import itertools
-import statistics
+import math
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from dge_jax.constraints.promises import copy_key
 from dge_jax.jobs.augment.drawing import Drawn
 from dge_jax.jobs.augment.utterances import Utterance, carried_over
 from paracore.text.tokens import words
-from paracore.text.wordlists import FUNCTION_WORDS
+from paracore.text.wordlists import STOP_WORDS
 
-# Of new words, new pairs of words, a new set of content words and a new frame of function words.
-_WEIGHTS = (2.0, 1.0, 0.25, 0.25)
-_SURENESS = 0.5
+# Beside a new word: the worth of a new pair of words, and of the logarithm of a line's probability.
+_PAIR, _SURENESS = 0.1, 2.0
 
 
 class Selection(NamedTuple):
@@ -24,48 +23,54 @@ class Selection(NamedTuple):
     missing: Counter[str]
 
 
-class _Traits(NamedTuple):
-    kinds: tuple[Sequence[Hashable], ...]
-    bag: tuple[str, ...]
+class _Wording:
+    """How many of one label's lines hold each word, and each pair of words."""
 
-    @classmethod
-    def of(cls, text: str) -> "_Traits":
-        keys = [key for key in words(text) if any(map(str.isalnum, key))] or [text]
-        frame = [key for key, _ in itertools.groupby(key if key in FUNCTION_WORDS else "_" for key in keys)]
-        content = frozenset(keys) - FUNCTION_WORDS
-        return cls(
-            (keys, list(itertools.pairwise(["", *keys])), [content], [" ".join(["", *frame])]),
-            tuple(sorted(keys)),
-        )
+    def __init__(self) -> None:
+        self._words, self._pairs, self._lines = Counter[str](), Counter[tuple[str, str]](), 0
 
-    def novelty(self, used: Counter[Hashable]) -> float:
-        return sum(
-            weight * statistics.fmean(1 / (1 + used[trait]) ** 2 for trait in kind)
-            for weight, kind in zip(_WEIGHTS, self.kinds, strict=True)
-        )
+    def add(self, keys: Sequence[str]) -> None:
+        self._words.update(set(keys))
+        self._pairs.update(set(itertools.pairwise(keys)))
+        self._lines += 1
+
+    def novelty(self, keys: Sequence[str]) -> float:
+        """A stop word that most lines share counts against it: a classifier would take it for a cue."""
+        distinct = dict.fromkeys(keys)
+        new_words = sum(1 / (1 + self._words[key]) ** 2 for key in distinct)
+        new_pairs = sum(1 / (1 + self._pairs[pair]) ** 2 for pair in itertools.pairwise(keys))
+        worn = sum(self._words[key] for key in distinct if key in STOP_WORDS) / self._lines
+        return (new_words + _PAIR * new_pairs - worn) / math.sqrt(len(distinct))
+
+
+def _keys(text: str) -> list[str]:
+    return [key for key in words(text) if any(map(str.isalnum, key))] or [text]
 
 
 def select(utterances: Sequence[Utterance], drawn: Sequence[Drawn], n: int) -> Selection:
     """The utterances take one line each in turn, so that none uses up what another could have said."""
-    used = defaultdict[str | None, Counter[Hashable]](Counter)
+    used = defaultdict[str | None, _Wording](_Wording)
     for one in utterances:
-        used[one.label].update(itertools.chain(*_Traits.of(one.text).kinds))
+        used[one.label].add(_keys(one.text))
     added: list[list[Utterance]] = [[] for _ in utterances]
-    left = [{text: _Traits.of(text) for text in own.usable} for own in drawn]
+    left = [{text: _keys(text) for text in own.usable} for own in drawn]
     refused = [list(own.refused) for own in drawn]
     taken, bags = set(), set()
     for _, (at, source) in itertools.product(range(n), enumerate(utterances)):
-        counts, chances = used[source.label], drawn[at].usable
-        worth = {text: own.novelty(counts) + _SURENESS * chances[text] for text, own in left[at].items()}
+        wording, chances = used[source.label], drawn[at].usable
+        worth = {
+            text: wording.novelty(keys) + _SURENESS * math.log(chances[text])
+            for text, keys in left[at].items()
+        }
         for text in sorted(worth, key=worth.__getitem__, reverse=True):
-            traits, key = left[at].pop(text), copy_key(text)
-            if key in taken or (at, traits.bag) in bags:
+            keys, key = left[at].pop(text), copy_key(text)
+            if key in taken or (at, *sorted(keys)) in bags:
                 refused[at].append("repeat" if key in taken else "reordering")
             elif new := carried_over(source, text):
                 added[at].append(new)
                 taken.add(key)
-                bags.add((at, traits.bag))
-                counts.update(itertools.chain(*traits.kinds))
+                bags.add((at, *sorted(keys)))
+                wording.add(keys)
                 break
     missing = Counter[str]()
     for lines, causes, own in zip(added, refused, drawn, strict=True):
