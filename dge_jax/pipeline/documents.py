@@ -1,9 +1,10 @@
 """Rewriting a text segment by segment, with everything between the segments left as it is."""
 
 import logging
+import math
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
@@ -60,26 +61,34 @@ def _parts(text: str, line: tuple[int, int], following: tuple[int, int]) -> bool
     return not (first.islower() or (first.isalnum() and line[1] - line[0] >= _WRAPPED_LINE))
 
 
-def _joined(text: str, parts: Sequence[Paraphrase]) -> Paraphrase:
+def _joined(text: str, parts: Sequence[Paraphrase], joint: Callable[[list[float]], float]) -> Paraphrase:
     edits = tuple(edit for part in parts for edit in part.edits)
-    probability = min((part.probability for part in parts if part.probability is not None), default=None)
+    probabilities = [part.probability for part in parts if part.probability is not None]
+    probability = joint(probabilities) if probabilities else None
     return Paraphrase(apply_edits(text, edits), fmean(part.score for part in parts), probability, edits)
 
 
 def assemble(
-    text: str, excerpts: Sequence[Excerpt], rewrites: Mapping[tuple[str, bool], Rewrites], n: int
+    text: str,
+    excerpts: Sequence[Excerpt],
+    rewrites: Mapping[tuple[str, bool], Rewrites],
+    n: int,
+    pooled: bool = False,
 ) -> Result:
     """Up to `n` paraphrases of `text`: the i-th takes each excerpt's i-th, and a short list starts again.
 
     `rewrites` are by an excerpt's text and whether it is fixed. A score is the mean and a probability the
     least of the excerpts'. If no excerpt has a paraphrase there is none, for their commonest reason. There is
     none either if one that must change has none.
+
+    A `pooled` text also gets those that change one excerpt alone, and its probabilities are products.
     """
-    choices, reasons = [], Counter[str]()
+    choices, demanded, reasons = [], False, Counter[str]()
     for excerpt in excerpts:
         result, must_change = rewrites[excerpt.text, excerpt.segment.fixed]
         if fitting := [fitted for fitted in map(excerpt.fitted, result.paraphrases) if fitted]:
             choices.append(fitting)
+            demanded |= must_change
             continue
         reason = "layout" if result.paraphrases else result.reason
         if must_change:
@@ -93,7 +102,10 @@ def assemble(
             text, (), reasons.most_common(1)[0][0] if reasons else "no_candidate" if excerpts else "empty"
         )
     ranks = range(min(n, max(map(len, choices))))
-    return Result(text, tuple(_joined(text, [own[i % len(own)] for own in choices]) for i in ranks))
+    mixes = [[own[i % len(own)] for own in choices] for i in ranks]
+    if pooled and len(choices) > 1 and not demanded:
+        mixes += [[part] for own in choices for part in own]
+    return Result(text, tuple(_joined(text, parts, math.prod if pooled else min) for parts in mixes))
 
 
 def report_lost_anchors(document: Document, rewritten: str) -> None:

@@ -14,7 +14,7 @@ from dge_jax.model.generator import Generator
 from dge_jax.options import Options, Search
 from dge_jax.pipeline.candidates import Candidate, from_edits, from_lattice, from_search, paths_to_search
 from dge_jax.pipeline.edits import find_edits
-from dge_jax.pipeline.judges import SURE_SOUNDNESS, judges_for
+from dge_jax.pipeline.judges import SURE_SOUNDNESS, judges_for, soundness
 from dge_jax.pipeline.lattice import LatticePath, Swap, find_swaps, paths, text_after
 from dge_jax.pipeline.ranking import choose
 from dge_jax.pipeline.screening import Pool, Scored, Stage, screen
@@ -64,26 +64,30 @@ class Editor:
         prepared = [self._prepare(text, options) for text in texts]
         sources = [parsed for parsed in prepared if isinstance(parsed, ParsedSource)]
         way = self._raw if options.raw else self._pooled if options.pooled else self._checked
-        choices = way(sources, options)
-        unscored = [
-            candidate.example for chosen, _ in choices for candidate, _ in chosen if candidate.score is None
-        ]
-        scores = (reading.score for reading in self.searcher.read(unscored))
+        choices = self._with_scores(way(sources, options))
+        if way == self._pooled:
+            choices = list(map(self._surest_first, choices))
         outcomes = []
         for parsed, (chosen, reason) in zip(sources, choices, strict=True):
-            paraphrases = tuple(
-                _paraphrase(
-                    parsed,
-                    candidate,
-                    next(scores) if candidate.score is None else candidate.score,
-                    probability,
-                )
-                for candidate, probability in chosen
-            )
+            paraphrases = tuple(_paraphrase(parsed, *item) for item in chosen)
             result = Result(parsed.requirements.source, paraphrases, None if chosen else reason)
             outcomes.append(Outcome(result, tuple(candidate for candidate, _ in chosen)))
         edited = iter(outcomes)
         return [next(edited) if isinstance(item, ParsedSource) else Outcome(item) for item in prepared]
+
+    def _with_scores(self, choices: Sequence[_Choice]) -> list[_Choice]:
+        unscored = [c.example for chosen, _ in choices for c, _ in chosen if c.score is None]
+        scores = (reading.score for reading in self.searcher.read(unscored))
+        return [
+            ([(c._replace(score=next(scores)) if c.score is None else c, p) for c, p in chosen], reason)
+            for chosen, reason in choices
+        ]
+
+    def _surest_first(self, choice: _Choice) -> _Choice:
+        chosen, reason = choice
+        if self.generator.config.strict:
+            chosen = [(c, soundness(p or 1.0, c.score or 0.0)) for c, p in chosen]
+        return sorted(chosen, key=lambda item: -(item[1] or 0)), reason
 
     def parsed(self, texts: Sequence[str], options: Options) -> list[ParsedSource]:
         """Those of the texts that the network would be asked about."""
@@ -141,7 +145,7 @@ class Editor:
         return list(map(_choice, pools, chosen))
 
     def _pooled(self, sources: Sequence[ParsedSource], options: Options) -> list[_Choice]:
-        """What passes of every search, and of their edits taken singly, the surest first."""
+        """What passes of every search, and of their edits taken singly."""
         pools = [Pool(parsed) for parsed in sources]
         chosen = self._choose(pools, self.candidates(sources, options), options)
         for search in self._searches(options)[1:]:
@@ -152,10 +156,7 @@ class Editor:
             texts = dict.fromkeys(item.candidate.text for item in pool.members)
             votes = [(text, sure.get(text, _FAILED_VOTE)) for text in texts]
             singles.append(from_edits(pool.parsed, votes, self.options.beam))
-        surest = (
-            sorted(own, key=lambda item: -item.probability) for own in self._choose(pools, singles, options)
-        )
-        return list(map(_choice, pools, surest))
+        return list(map(_choice, pools, self._choose(pools, singles, options)))
 
     def _searches(self, options: Options) -> tuple[Search, ...]:
         generator = self.generator
@@ -221,13 +222,12 @@ def _choice(pool: Pool, items: Iterable[Scored]) -> _Choice:
     return [(item.candidate, item.probability) for item in items], pool.reached[1]
 
 
-def _paraphrase(
-    parsed: ParsedSource, candidate: Candidate, score: float, probability: float | None
-) -> Paraphrase:
+def _paraphrase(parsed: ParsedSource, candidate: Candidate, probability: float | None) -> Paraphrase:
+    assert candidate.score is not None
     entries = [
         (" ".join(lower(phrase_pair.old)), " ".join(lower(phrase_pair.new)))
         for phrase_pair in candidate.example.phrase_pairs
         if phrase_pair.start is not None
     ]
     edits = find_edits(parsed.requirements.source, candidate.text, [*parsed.requirements.applied, *entries])
-    return Paraphrase(candidate.text, score, probability, edits)
+    return Paraphrase(candidate.text, candidate.score, probability, edits)

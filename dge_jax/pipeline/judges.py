@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from scipy.special import expit, logit
+
 from dge_jax.checks.coverage import CoverageCheck
 from dge_jax.checks.fluency.check import FluencyCheck
 from dge_jax.checks.fluency.model import Fluency
@@ -12,8 +14,8 @@ from dge_jax.pipeline.screening import Stage
 
 # Of the bars tried on written dev sentences, the highest that answered 92% of them.
 LEAST_SOUNDNESS = 0.65
-# Where the caller weighs each candidate's probability itself. About a third of those at this bar are faulty.
-LEAST_POOLED = 0.3
+# The verifier's bar where the caller weighs each candidate's `soundness` itself.
+_LEAST_POOLED = 0.3
 # Below this, a first result is worth the time of another search.
 SURE_SOUNDNESS = 0.75
 # The user has asked for these swaps, so their bar is lower.
@@ -34,9 +36,18 @@ class Judges(NamedTuple):
     fluency: Fluency | None
 
 
+def soundness(probability: float, score: float) -> float:
+    """The chance that a strict model's candidate has no fault, from the verifier and the network's score.
+
+    The verifier alone passes many lines that the network was pushed to write against its own judgement.
+    This is a logistic regression on 758 model-labelled rewrites of BANKING77's training lines.
+    """
+    return float(expit(0.59 * logit(min(probability, 0.999)) + 0.82 * score + 3.17))
+
+
 def judges_for(generator: Generator, pooled: bool = False) -> Judges:
     if generator.config.strict:
-        verifier = MeaningCheck("verifier", LEAST_POOLED if pooled else LEAST_SOUNDNESS)
+        verifier = MeaningCheck("verifier", _LEAST_POOLED if pooled else LEAST_SOUNDNESS)
         weights = Weights(score=0.5, lattice_score=-4.0, novelty=0.0, aim=6.0, demanded=10.0)
         return Judges((), (Stage(verifier, 8.0),), weights, verifier, _LEAST_FIT, None)
     # The weights were chosen on Quora's dev questions, for iBLEU and by reading the results.

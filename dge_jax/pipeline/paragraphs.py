@@ -45,7 +45,7 @@ def paraphrase_texts(
     whole = iter(editor.run([text for text, plan in zip(texts, plans, strict=True) if not plan], options))
     rewrites = _rewrites((excerpt for plan in plans if plan for excerpt in plan.excerpts), editor, options)
     return [
-        assemble(text, plan.excerpts, rewrites, plan.n) if plan else next(whole).result
+        assemble(text, plan.excerpts, rewrites, plan.n, bool(options.pooled)) if plan else next(whole).result
         for text, plan in zip(texts, plans, strict=True)
     ]
 

@@ -24,7 +24,11 @@ class Scripted:
     """An editor that answers with `script(text, options)`."""
 
     options, searcher = SearchOptions(), SimpleNamespace(rows=1)
-    generator = SimpleNamespace(digest="", preprocessor=SimpleNamespace(config=SimpleNamespace(trunk="")))
+    generator = SimpleNamespace(
+        digest="",
+        config=SimpleNamespace(strict=True),
+        preprocessor=SimpleNamespace(config=SimpleNamespace(trunk="")),
+    )
 
     def __init__(self, script):
         self._script = script

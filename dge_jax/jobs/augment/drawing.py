@@ -16,13 +16,14 @@ from dge_jax.jobs.augment.utterances import Utterance, carried_over
 from dge_jax.options import Options, Search
 from dge_jax.pipeline.documents import string_excerpts
 from dge_jax.pipeline.editor import Editor
-from dge_jax.pipeline.judges import LEAST_SOUNDNESS
 from dge_jax.pipeline.paragraphs import paraphrase_texts
 from paracore.text.protected import Span, merge_spans
 
 # Bold samples bring most of the new words, and the beams most of the sure lines. Later rounds only sample.
 _FIRST = (Search("heavy", 0.3, 2.0, 0.06), Search("heavy", 0.4, 0.7, None), Search("light", 0.0, 2.0, None))
 _LATER = (Search("light", 0.0, 3.0, 0.04),), (Search("heavy", 0.0, 1.0, 0.1),)
+# Chances of being sound: the least that is usable, and that of a line which needs no better.
+_LEAST, _SURE = 0.6, 0.85
 
 
 @dataclasses.dataclass
@@ -38,7 +39,7 @@ class Drawn:
 
     @property
     def sure(self) -> int:
-        return sum(chance >= LEAST_SOUNDNESS for chance in self.usable.values())
+        return sum(chance >= _SURE for chance in self.usable.values())
 
 
 def _sentences(utterance: Utterance) -> Iterator[Utterance]:
@@ -72,6 +73,7 @@ class Drawer:
     def __init__(self, utterances: Sequence[Utterance], editor: Editor, options: Options) -> None:
         self._editor, self._known = editor, {copy_key(one.text) for one in utterances}
         self._guard = LabelGuard(utterances, pretrained=bool(editor.generator.preprocessor.config.trunk))
+        self._least = _LEAST if editor.generator.config.strict else 0.0
         self._wanted, beam = options.n, editor.options.beam
         asked = dataclasses.replace(options, n=beam if options.raw else MAX_BEAM)
         if any(one.entities for one in utterances):
@@ -105,8 +107,10 @@ class Drawer:
                     seen[at].add(key)
                     if key in self._known:
                         drawn[at].refused.append("repeat")
+                    elif (chance := paraphrase.probability or 1.0) < self._least:
+                        drawn[at].refused.append("meaning")
                     elif new := carried_over(utterances[at], paraphrase.text):
-                        fresh.append((at, new, paraphrase.probability or 1.0))
+                        fresh.append((at, new, chance))
                     else:
                         drawn[at].refused.append("entity")
             for (at, new, chance), stays in zip(

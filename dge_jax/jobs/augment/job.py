@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from dge_jax.jobs.augment.drawing import Drawer, Drawn
 from dge_jax.jobs.augment.utterances import TrainingFile, Utterance
-from dge_jax.jobs.augment.variety import Selection, select
+from dge_jax.jobs.augment.variety import CAUTION, Selection, select
 from dge_jax.options import Options
 from dge_jax.pipeline.editor import Editor
 from paracore.errors import UserError
@@ -28,14 +28,16 @@ def journal_of(output: str) -> Path:
     return Path(f"{output}.partial")
 
 
-def augment(file: TrainingFile, output: str, editor: Editor, options: Options) -> Selection:
+def augment(
+    file: TrainingFile, output: str, editor: Editor, options: Options, caution: float = CAUTION
+) -> Selection:
     """Keeps what it has drawn in OUTPUT.partial until the output is whole. A stream cannot be resumed."""
     path = journal_of(output)
     resumable = output != "-" and (Path(output).is_file() or not Path(output).exists())
     with opened_output(output) as stream, path.open("a+b") if resumable else io.BytesIO() as journal:
         drawn = _resume(journal, path, _description(file.utterances, editor, options))
         _draw_the_rest(file.utterances, drawn, journal, editor, options)
-        selection = select(file.utterances, drawn, options.n)
+        selection = select(file.utterances, drawn, options.n, caution)
         file.write(stream, output, selection.added)
     if resumable:
         path.unlink(missing_ok=True)

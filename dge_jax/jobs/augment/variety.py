@@ -12,8 +12,10 @@ from dge_jax.jobs.augment.utterances import Utterance, carried_over
 from paracore.text.tokens import words
 from paracore.text.wordlists import STOP_WORDS
 
-# Beside a new word: the worth of a new pair of words, and of the logarithm of a line's probability.
-_PAIR, _SURENESS = 0.1, 2.0
+# What a sure fault weighs against novelty. Of those tried on dev, the highest that gained four points.
+CAUTION = 4.0
+# The worth of a new pair of words, beside a new word.
+_PAIR = 0.1
 
 
 class Selection(NamedTuple):
@@ -47,7 +49,9 @@ def _keys(text: str) -> list[str]:
     return [key for key in words(text) if any(map(str.isalnum, key))] or [text]
 
 
-def select(utterances: Sequence[Utterance], drawn: Sequence[Drawn], n: int) -> Selection:
+def select(
+    utterances: Sequence[Utterance], drawn: Sequence[Drawn], n: int, caution: float = CAUTION
+) -> Selection:
     """The utterances take one line each in turn, so that none uses up what another could have said."""
     used = defaultdict[str | None, _Wording](_Wording)
     for one in utterances:
@@ -58,10 +62,7 @@ def select(utterances: Sequence[Utterance], drawn: Sequence[Drawn], n: int) -> S
     taken, bags = set(), set()
     for _, (at, source) in itertools.product(range(n), enumerate(utterances)):
         wording, chances = used[source.label], drawn[at].usable
-        worth = {
-            text: wording.novelty(keys) + _SURENESS * math.log(chances[text])
-            for text, keys in left[at].items()
-        }
+        worth = {text: wording.novelty(keys) + caution * chances[text] for text, keys in left[at].items()}
         for text in sorted(worth, key=worth.__getitem__, reverse=True):
             keys, key = left[at].pop(text), copy_key(text)
             if key in taken or (at, *sorted(keys)) in bags:
