@@ -1,11 +1,14 @@
 """Drawing, choosing and resuming with a scripted editor, and the command with `fast`."""
 
+import dataclasses
 import json
 import random
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
+from dge_jax import load_generator
 from dge_jax.cli import main
 from dge_jax.constraints.promises import copy_key
 from dge_jax.decoding.searcher import SearchOptions
@@ -14,8 +17,10 @@ from dge_jax.jobs.augment.files import open_training_file
 from dge_jax.jobs.augment.job import augment
 from dge_jax.jobs.augment.utterances import Utterance
 from dge_jax.jobs.augment.variety import select
-from dge_jax.options import Options
-from dge_jax.pipeline.editor import Outcome
+from dge_jax.options import Options, Search
+from dge_jax.pipeline.candidates import from_edits
+from dge_jax.pipeline.editor import Editor, Outcome
+from dge_jax.pipeline.edits import find_edits
 from dge_jax.results import Paraphrase, Result
 from paracore.errors import UserError
 
@@ -30,21 +35,24 @@ class Scripted:
         preprocessor=SimpleNamespace(config=SimpleNamespace(trunk="")),
     )
 
-    def __init__(self, script):
-        self._script = script
+    def __init__(self, script, chance=0.9):
+        self._script, self._chance = script, chance
 
     def run(self, texts, options):
-        found = [[Paraphrase(new, 0, 0.9, ()) for new in self._script(text, options)] for text in texts]
+        found = [
+            [Paraphrase(new, 0, self._chance, find_edits(text, new)) for new in self._script(text, options)]
+            for text in texts
+        ]
         return [
             Outcome(Result(t, tuple(f), None if f else "meaning")) for t, f in zip(texts, found, strict=True)
         ]
 
 
-def run(folder, text, script, n=2, seed=0):
+def run(folder, text, script, n=2, seed=0, chance=0.9):
     source, output = folder / "in.csv", folder / "out.csv"
     source.write_text(text)
     options = Options.of(n, sample=True, seed=seed)
-    selection = augment(open_training_file(source, output), str(output), Scripted(script), options)
+    selection = augment(open_training_file(source, output), str(output), Scripted(script, chance), options)
     return output.read_text(), selection.missing
 
 
@@ -75,6 +83,56 @@ def test_each_sentence_is_told_to_keep_its_own_entities_alone(tmp_path):
 
     run(tmp_path, "text\nplay [jazz](genre) music\nstop jazz [music](item)\n", script)
     assert (kept["play jazz music"], kept["stop jazz music"]) == (["jazz"], ["music"])
+
+
+def test_each_sentence_of_a_message_keeps_the_entities_that_lie_in_it(tmp_path):
+    kept = {}
+
+    def script(text, options):
+        kept[text] = [text[span.start : span.end] for span in options.constraints.requirements(text).required]
+        return []
+
+    run(tmp_path, "text\nPlease play some [jazz](genre). Then dim the [hall](room) lamp.\n", script)
+    assert kept == {"Please play some jazz.": ["jazz"], "Then dim the hall lamp.": ["hall"]}
+
+
+@pytest.mark.parametrize(("chance", "both"), [(0.9, True), (0.7, False)])
+def test_a_message_changes_in_one_sentence_or_in_all_while_their_joint_chance_is_enough(
+    tmp_path, chance, both
+):
+    script = {"My card is lost.": ["My card is gone."], "Can you block it?": ["Can you freeze it?"]}
+    message = " ".join(script)
+
+    def rewrites(text, options):
+        return [] if options.change == "none" else script[text]
+
+    text, missing = run(tmp_path, f"text\n{message}\n", rewrites, n=3, chance=chance)
+    singly = {"My card is gone. Can you block it?", "My card is lost. Can you freeze it?"}
+    assert set(text.splitlines()[2:]) == singly | ({"My card is gone. Can you freeze it?"} if both else set())
+    assert missing == ({} if both else {"meaning": 1})
+
+
+def test_caution_trades_new_words_for_sureness():
+    drawn = [Drawn({"settle this invoice now": 0.7, "pay the bill now": 0.95})]
+    first = [
+        select([Utterance("pay the bill today")], drawn, 1, caution).added[0][0].text for caution in (1, 30)
+    ]
+    assert first == ["settle this invoice now", "pay the bill now"]
+
+
+def test_the_edits_that_bring_a_new_word_are_tried_singly_and_the_most_agreed_first():
+    editor = Editor(load_generator("fast"), SearchOptions())
+    [parsed] = editor.parsed(["I want to buy a big car today"], Options.of())
+    rewrites = [
+        ("I wish to buy a large car today", 0.5),
+        ("I want to purchase a large car", 0.4),
+        ("I want to buy a huge car today", 0.9),
+    ]
+    assert [candidate.text for candidate in from_edits(parsed, rewrites, 9)] == [
+        "I want to buy a large car today",
+        "I wish to buy a big car today",
+        "I want to purchase a big car today",
+    ]
 
 
 def test_new_words_come_before_new_orders_and_one_order_is_enough():
@@ -132,3 +190,18 @@ def test_the_command(tmp_path, caplog):
     assert [row["text"][s["start"] : s["end"]] for row in written for s in row["slots"]] == ["big"] * 3
     assert "added 4 of the 6 lines asked for, to 3 examples; missing: 2 empty" in caplog.text
     assert main(["augment", f"--input={source}", f"--output={source}"]) == 2
+
+
+def test_a_pool_holds_what_every_search_found_the_surest_first(trunks):
+    editor, text = Editor(load_generator("lite"), SearchOptions(4, batch_size=1)), "How do I buy a big car?"
+
+    def pool(*searches):
+        options = dataclasses.replace(Options.of(100, keep=["car"]), pooled=searches)
+        return {new.text: new.probability for new in editor.run([text], options)[0].result.paraphrases}
+
+    plain, costly = Search("light"), Search("light", word_cost=5)
+    first, second, both = pool(plain), pool(costly), pool(plain, costly)
+    assert set(first) - set(second) and set(both) & (set(first) - set(second)) and set(both) - set(first)
+    assert list(both.values()) == sorted(both.values(), reverse=True) and all("car" in new for new in both)
+    kept = [np.mean(["buy" in new for new in found]) for found in (first, second)]
+    assert kept[1] < kept[0]

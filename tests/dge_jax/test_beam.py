@@ -121,10 +121,11 @@ def count(text, phrase):
     return "".join(text).count("".join(phrase))
 
 
-def test_a_cost_for_copying_steers_greedy_search_and_leaves_the_score_the_models_own():
-    source, costs = tuple("abcabba"), [0.0, 1.0, 4.0] * 20
+def test_costs_for_trigrams_and_words_steer_greedy_search_and_leave_the_score_the_models_own():
+    source, costs = tuple("abcabba"), [(0, 0), (1, 0), (4, 0), (0, 2), (1, 1), (4, 2)] * 10
     models, ids = trigram_models(len(costs), LETTERS, seed=4), VOCABULARY.encode(source)
-    arrays = rule_arrays([Spelled.of(source, Rules(copy_cost=c), VOCABULARY) for c in costs], VOCABULARY, 60)
+    rules = [Spelled.of(source, Rules((), (), copy, ("b",), word), VOCABULARY) for copy, word in costs]
+    arrays = rule_arrays(rules, VOCABULARY, 60)
     sources, trigrams = np.tile([*ids, EOS], (60, 1)), set(zip(ids, ids[1:], ids[2:], strict=False))
     arrays = jax.tree.map(jnp.array, arrays._replace(repeats=np.ones(60, bool)))
     results = search(models, [7] * 60, 1, 1, 0.0, lambda: ConstraintGuide(arrays, sources, VOCABULARY))
@@ -134,13 +135,14 @@ def test_a_cost_for_copying_steers_greedy_search_and_leaves_the_score_the_models
         while path[-1] != EOS:
             tokens = {2: LETTERS, 8: [EOS]}.get(len(path), [*LETTERS, EOS])
             steps = [(*path[-2:], token) for token in tokens]
-            best = max(steps, key=lambda step: model[step] - cost * (step in trigrams))
+            best = max(steps, key=lambda s: model[s] - np.dot(cost, [s in trigrams, s[-1] == LETTERS[1]]))
             path, total = [*path, best[-1]], total + model[best]
         return [(tuple(path[2:-1]), total)]
 
     for model, cost, found in zip(models, costs, results, strict=True):
         assert_same(found, greedy(model, cost))
-    assert any(greedy(model, cost) != greedy(model, 0) for model, cost in zip(models, costs, strict=True))
+    for cost in (4, 0), (0, 2):
+        assert any(greedy(model, cost) != greedy(model, (0, 0)) for model in models)
 
 
 def test_constraints_give_the_best_of_the_outputs_that_obey_them():
