@@ -1,6 +1,7 @@
 """Runs the cross-encoder on pairs, in both directions."""
 
 import functools
+import math
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -12,7 +13,7 @@ import tokenizers
 from paracore.errors import UserError
 from paracore.pretrained.adapters import merged
 from paracore.pretrained.hub import Trunk
-from paracore.pretrained.precision import narrowed
+from paracore.pretrained.precision import narrowed, product_dtype
 from paracore.pure import Params, PureModule
 from paracore.threads import in_threads
 from pid.entailment.checkpoint import DebertaSizes, frozen_weights
@@ -25,6 +26,8 @@ WIDTHS = (20, 26, 32, 40, 48, 56, 64, 76, 96, 128, 192, 256, 384, 512, 768, 1024
 MAX_PIECES = WIDTHS[-1]
 # There a compilation costs more than padding does, and a call more than its rows.
 _ACCELERATOR_WIDTHS, _ACCELERATOR_PIECES = (48, 80, 144, 256, MAX_PIECES), 8192
+# XLA's bfloat16 products on a CPU are so slow up to 64 rows that a second short pair adds only a fifth.
+_FEWEST_PIECES = 33
 _MARKER = re.compile(r"\[(?=[A-Z]{3,4}\])")
 
 
@@ -42,6 +45,7 @@ class CrossEncoder:
         self._run = Layerwise(self.sizes)
         self._on_cpu = jax.default_backend() == "cpu"
         self.widths: Sequence[int] = WIDTHS if self._on_cpu else _ACCELERATOR_WIDTHS
+        self._fewest = _FEWEST_PIECES if product_dtype(dtype) == "bfloat16" else 1
         self._table: Any = vectors if self._on_cpu else jax.device_put(vectors)
 
     def pure(self, rank: int) -> PureModule[Deberta]:
@@ -76,7 +80,7 @@ class CrossEncoder:
         buckets, calls = np.searchsorted(self.widths, [len(row) for row, _ in rows]), []
         for bucket, width in enumerate(self.widths):
             group = np.flatnonzero(buckets == bucket)
-            size = 1 if self._on_cpu else _ACCELERATOR_PIECES // width
+            size = math.ceil(self._fewest / width) if self._on_cpu else _ACCELERATOR_PIECES // width
             calls += [(group[start : start + size], size, width) for start in range(0, len(group), size)]
 
         def run(numbers: np.ndarray, size: int, width: int) -> tuple[np.ndarray, Verdicts]:

@@ -15,7 +15,7 @@ from pid.mining.search import Edges, Space, Vectors, copies, neighbour_pairs
 
 _NEIGHBOURS = 20
 # A typical pair that is this far from the threshold decides alone.
-_MARGIN = 0.3
+_MARGIN = 0.15
 # What a pair loses in log-odds for each unit of cosine below `Space.sure`. Chosen on Quora's train split.
 _DOUBT = 10
 _MOST_MEMBERS_TO_COMPARE = 200
