@@ -14,6 +14,7 @@ import jax
 import jax.numpy as jnp
 
 from dge_jax import Paraphraser
+from dge_jax.checks import meaning
 from dge_jax.data.arrays import to_batch
 from dge_jax.data.config import DataConfig
 from dge_jax.data.examples import Example
@@ -120,6 +121,7 @@ def pipeline(work: Work, report: Work) -> Callable[[], None]:
 
 def texts(work: Work, report: Work) -> Callable[[], None]:
     """From text to text, with a stored model."""
+    meaning.REMEMBERED = 0  # Or every pass after the first would find its verdicts ready.
     paraphraser = Paraphraser.load(work["model"], **work["options"])
 
     def one_pass() -> None:

@@ -8,7 +8,7 @@ from pid.limits import problem_of
 from pid.stored import bundled_folder
 
 # Samples repeat, and so do a dictionary's swaps from one draw to the next.
-_REMEMBERED = 4096
+REMEMBERED = 4096
 
 
 class MeaningCheck:
@@ -30,7 +30,7 @@ class MeaningCheck:
         known = self._recent
         if new := [pair for pair in dict.fromkeys(pairs) if pair not in known]:
             known.update(zip(new, self._identifier.predict_proba(new).tolist(), strict=True))
-        if len(known) > _REMEMBERED:
+        if len(known) > REMEMBERED:
             self._recent = {}
         return [known[pair] for pair in pairs]
 
