@@ -80,27 +80,33 @@ def decode(data: Path, peer_python: Path, repeats: int) -> Row:
 
 def dictionary_cost(data: Path, dictionary: Path, repeats: int) -> Row:
     """Steps a second of `small` and `seq2seq` over a run of two epochs, with the time of its set-up."""
-    rates, whole = {}, {}
+    setups, rates, whole = {}, {}, {}
     with tempfile.TemporaryDirectory() as scratch:
         sample = write_sample(data, Path(scratch) / "pairs.jsonl", SAMPLED_PAIRS)
-        for name in ("small", "seq2seq"):
-            sources = TrainingData(
-                [sample], [dictionary] if name == "small" else [], workers=os.cpu_count() or 1
-            )
+        for name, dictionaries in {"small": [dictionary], "seq2seq": []}.items():
+            sources = TrainingData([sample], dictionaries, workers=os.cpu_count() or 1)
             began = time.perf_counter()
             ensure_setup(
                 Path(scratch) / name, PRESETS[name].changed({"max_length": LONGEST}), sources, [], None
             )
-            setup_seconds = time.perf_counter() - began
-            work = {"workdir": f"{scratch}/{name}", "steps": PIPELINE_STEPS, "passes": repeats + 1}
-            rates[name] = rate = measured_rate(sys.executable, OURS, "pipeline", work, PIPELINE_STEPS)
-            steps = 2 * rate["steps_per_epoch"]
-            whole[name] = rate | {"rate": steps / (setup_seconds + steps / rate["rate"])}
-    return compared("dictionary_cost", "steps/s", whole["small"], whole["seq2seq"]) | {
+            setups[name] = time.perf_counter() - began
+        workdirs = {name: f"{scratch}/{name}" for name in setups}
+        work = {"workdirs": workdirs, "steps": PIPELINE_STEPS, "passes": repeats + 1}
+        report = measure_job(sys.executable, OURS, "pipeline", work).report
+    for name, setup_seconds in setups.items():
+        rates[name] = PIPELINE_STEPS / statistics.median(report[name]["seconds"][1:])
+        steps = 2 * report[name]["steps_per_epoch"]
+        whole[name] = steps / (setup_seconds + steps / rates[name])
+    return {
+        "work": "dictionary_cost",
+        "ours": whole["small"],
+        "peer": whole["seq2seq"],
+        "ratio": whole["small"] / whole["seq2seq"],
+        "unit": "steps/s",
         "peer_name": "seq2seq",
-        "input_wait": rates["small"]["input_wait"],
-        "input_pairs_per_s": rates["small"]["input_pairs_per_s"],
-        "ratio_without_setup": rates["small"]["rate"] / rates["seq2seq"]["rate"],
+        "setup_s": setups,
+        "input_pairs_per_s": report["small"]["input_pairs_per_s"],
+        "ratio_without_setup": rates["small"] / rates["seq2seq"],
     }
 
 

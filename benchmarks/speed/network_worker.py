@@ -3,6 +3,8 @@
 usage: network_worker.py train|decode|pipeline|texts WORK.json; prints the seconds of each pass.
 """
 
+import functools
+import itertools
 import json
 import sys
 import time
@@ -98,23 +100,30 @@ def decode(work: Work, report: Work) -> Callable[[], None]:
 
 
 def pipeline(work: Work, report: Work) -> Callable[[], None]:
-    """Real steps from stored retrievals, and the speed of the input pipeline alone."""
-    workdir = Path(work["workdir"])
-    generator, store = untrained(open_setup(workdir)), Store(workdir / SETUP / EXAMPLES)
-    step = stepper(generator.pure, generator.pure.initialize(0))
+    """Real steps from stored retrievals, and the speed of the input pipeline alone.
 
-    size = LoopConfig.batch_size
-    batches = Batches(store, generator.preprocessor, size, 0, range(size))
-    report["steps_per_epoch"] = steps = batches.schedule.steps_per_epoch
-    report["input_pairs_per_s"] = len(store.rows) / timed(lambda: list(map(batches.at, range(steps))))
+    The workdirs take their steps in turn, so that a machine whose speed drifts slows them alike.
+    """
+    runs, size = [], LoopConfig.batch_size
+    for name, workdir in work["workdirs"].items():
+        generator, store = untrained(open_setup(Path(workdir))), Store(Path(workdir) / SETUP / EXAMPLES)
+        batches = Batches(store, generator.preprocessor, size, 0, range(size))
+        steps = batches.schedule.steps_per_epoch
+        reading = timed(functools.partial(list, map(batches.at, range(steps))))
+        report[name] = {
+            "steps_per_epoch": steps,
+            "input_pairs_per_s": len(store.rows) / reading,
+            "seconds": [],
+        }
+        runs.append((report[name]["seconds"], batches, stepper(generator.pure, generator.pure.initialize(0))))
 
     def one_pass() -> None:
-        began, waited = time.perf_counter(), 0.0
-        for number in range(work["steps"]):
-            asked, batch = time.perf_counter(), batches.at(number)
-            waited += time.perf_counter() - asked
-            step(batch).block_until_ready()
-        report["input_wait"] = waited / (time.perf_counter() - began)
+        for seconds, _, _ in runs:
+            seconds.append(0.0)
+        for number, (seconds, batches, step) in itertools.product(range(work["steps"]), runs):
+            began = time.perf_counter()
+            step(batches.at(number)).block_until_ready()
+            seconds[-1] += time.perf_counter() - began
 
     return one_pass
 
