@@ -20,7 +20,7 @@ from dge_jax.data.examples import Example, PhrasePair
 from dge_jax.data.preprocessor import Preprocessor, fit_vocabulary
 from dge_jax.data.usage import Usage
 from dge_jax.data.vocabulary import BOS, EOS, UNK
-from dge_jax.decoding.searcher import Searcher, SearchOptions
+from dge_jax.decoding.searcher import MIN_P, Searcher, SearchOptions
 from dge_jax.model.config import ModelConfig
 from dge_jax.model.generator import Generator, load_generator
 from dge_jax.model.trunks.t5_cache import LayerCache, with_own_places
@@ -84,7 +84,9 @@ def test_cached_beams_with_merged_adapters_score_as_teacher_forcing_with_plain_o
     batch = to_batch([example] * 4, vocabulary, data, 4, (24, 24))
     searcher = Searcher(dataclasses.replace(generator, params=params), SearchOptions(4, 0, batch_size=1))
     # Its token ids, since a random network spells words in ways that no tokeniser would.
-    tokens, scores = searcher._search(4, 4)(searcher._params, (batch.inputs, np.full(4, 9), None, None))
+    tokens, scores = searcher._search(4, 4, MIN_P)(
+        searcher._params, (batch.inputs, np.full(4, 9), None, None)
+    )
     forced = jax.jit(lambda p, b: generator.pure.bind(p)(b).log_probs.sum(axis=1))(
         generator.frozen() | params, batch._replace(target=tokens[0])
     )
