@@ -100,8 +100,7 @@ def _extend(
     rows, beam, width = log_probs.shape
     totals = ranks = state.live.scores[..., None] + log_probs
     if guide:
-        preference = guide.preference(state.guide, state.live.tokens, state.position)
-        ranks += preference if columns is None else jnp.take_along_axis(preference, columns[:, None], axis=-1)
+        ranks += by_column(guide.preference(state.guide, state.live.tokens, state.position), columns)
     at_limit = (state.position >= limits - 1)[:, None]
 
     going_on = jnp.where(jnp.arange(width) == shape.eos, IMPOSSIBLE, ranks)
@@ -144,6 +143,10 @@ def _merge(finished: Hypotheses, ended: Hypotheses) -> Hypotheses:
     tokens, scores = (jnp.concatenate(parts, axis=1) for parts in zip(finished, ended, strict=True))
     best_scores, best = jax.lax.top_k(scores, finished.scores.shape[1])
     return Hypotheses(_take(tokens, best), best_scores)
+
+
+def by_column(preference: Float[Array, "batch beam vocab"], columns: Array | None) -> Array:
+    return preference if columns is None else jnp.take_along_axis(preference, columns[:, None], axis=-1)
 
 
 def _take(values: Array, indices: Int[Array, "batch beam"]) -> Array:

@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Int, UInt32
 
-from dge_jax.decoding.beam import IMPOSSIBLE, Cache, Guide, Hypotheses, Shape, Step, normalized
+from dge_jax.decoding.beam import IMPOSSIBLE, Cache, Guide, Hypotheses, Shape, Step, by_column, normalized
 
 _TOP_K = 10
 
@@ -46,8 +46,7 @@ def sample(
         log_probs, cache = step(state.cache, state.last)
         liked = jnp.zeros_like(log_probs)
         if guide:
-            liked = guide.preference(state.guide, state.written.tokens, state.position)
-            liked = liked if columns is None else jnp.take_along_axis(liked, columns[:, None], axis=-1)
+            liked = by_column(guide.preference(state.guide, state.written.tokens, state.position), columns)
             log_probs = jnp.where(liked > IMPOSSIBLE / 2, log_probs, IMPOSSIBLE)
         best, places = (
             part.reshape(rows, lanes, -1)
