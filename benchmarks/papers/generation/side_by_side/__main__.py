@@ -19,6 +19,7 @@ import time
 from pathlib import Path
 
 from benchmarks.papers.generation.side_by_side.systems import System, held_out, systems
+from benchmarks.papers.generation.side_by_side.tenth import write_tenth
 from benchmarks.processes import DGE
 from paracore.readers import read_pairs
 from paracore.storage.artifacts import MANIFEST, write_artifact
@@ -31,6 +32,7 @@ _ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
 }
+_QUORA = "quora/clean/train.jsonl.gz"
 _log = logging.getLogger("side_by_side")
 
 
@@ -65,7 +67,7 @@ def run(name: str, system: System, given: argparse.Namespace, extra: list[str], 
     workdir, data = given.workdir / name, data_folder()
     if system.like and not workdir.exists():
         copy_setup(given.workdir / system.like, workdir, system.seed)
-    train = data / "quora/clean/train.jsonl.gz" if system.corpus == "quora" else given.coco_train
+    train = system.train or (data / _QUORA if system.corpus == "quora" else given.coco_train)
     files = [f"--train={train}", f"--dev={held_out(data, system.corpus, 'dev')}", f"--workdir={workdir}"]
     command = [*DGE, "train", *system.arguments, *files, f"--workers={system.workers}", *extra]
     note(" ".join(command))
@@ -120,11 +122,17 @@ def main() -> None:
     empty = given.workdir / f"empty-{os.getpid()}.tsv"
     empty.write_text("phrase\tparaphrase\nqzqzqz\tzqzqzq\n", encoding="utf-8")
     os.environ.update(_ENVIRONMENT | os.environ)
+    chosen = {
+        name: system
+        for name, system in systems(given.dictionary, empty, given.trunk, given.workdir).items()
+        if name.startswith(tuple(given.only))
+    }
+    if any(system.train for system in chosen.values()):
+        write_tenth(data_folder() / _QUORA, given.workdir)
     began, context = time.time(), multiprocessing.get_context("fork")
     processes = {
         name: context.Process(target=run, args=(name, system, given, extra, began))
-        for name, system in systems(given.dictionary, empty, given.trunk).items()
-        if name.startswith(tuple(given.only))
+        for name, system in chosen.items()
     }
     try:
         for process in processes.values():

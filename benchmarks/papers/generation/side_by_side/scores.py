@@ -20,7 +20,7 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from benchmarks.papers.generation.side_by_side.systems import held_out
+from benchmarks.papers.generation.side_by_side.systems import baseline_of, held_out
 from dge_jax.jobs.evaluate import TRIALS
 from paracore.metrics.bleu import IBLEU_ALPHA, generation_statistics, split_words
 from paracore.metrics.ngrams import bleu
@@ -96,6 +96,10 @@ class Split:
         )
 
 
+def read_split(file: Path, name: str) -> Split:
+    return Split(list(map(json.loads, read_lines(file))), name)
+
+
 def chosen_marks(dev: Split, split: Split) -> list[str]:
     """The scorer learns on dev, so dev's own choices are made out of fold."""
     features, gains = dev.mark_features(), dev.mark_gains()
@@ -144,9 +148,9 @@ def main() -> None:
         print(json.dumps({"run": run, "split": split, "way": way, **scores}), flush=True)
 
     for file in given.files:
-        if not (records := list(map(json.loads, read_lines(file))) if file.stat().st_size else []):
+        if not file.stat().st_size:
             continue
-        dev, test = Split(records, "dev"), Split(records, "test")
+        dev, test = read_split(file, "dev"), read_split(file, "test")
         allowed = [way for way in ways(dev) if way == "medium" or way in (given.ways or [way])]
         on_dev = {way: dev.statistics(outputs_by(way, dev, dev)) for way in allowed}
         for way, found in on_dev.items():
@@ -156,12 +160,7 @@ def main() -> None:
             tested[file.stem] = test.statistics(outputs_by(best, dev, test))
             show(file.stem, "test", best, tested[file.stem])
     for run, found in tested.items():
-        baseline = (
-            run.replace("editor-mined", "editor-none")
-            .replace("-mined", "-seq2seq")
-            .replace("-paper", "-seq2seq")
-        )
-        if baseline != run and baseline in tested:
+        if (baseline := baseline_of(run)) != run and baseline in tested:
             p = {name: paired_test(found[name], tested[baseline][name], TRIALS) for name in ("bleu", "ibleu")}
             print(json.dumps({"run": run, "against": baseline, "p": p}))
 

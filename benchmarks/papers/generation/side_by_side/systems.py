@@ -3,11 +3,14 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.papers.generation.side_by_side import tenth
+
 SEEDS = (0, 1, 2)
 _CONFIGS = Path(__file__).resolve().parents[4] / "launch" / "configs"
 _QUICKLY = ("--batch-size=256", "--learning-rate=0.002", "--warmup-steps=100", "--decay")
 _QUORA = (*_QUICKLY, "--max-length=32", "--widths=32", "--steps=2200", "--eval-every=550")
 _COCO = (*_QUICKLY, "--max-length=20", "--widths=20", "--steps=1400", "--eval-every=200", "--both-directions")
+_TENTH = ("--steps=400", "--eval-every=100")
 
 
 class System(NamedTuple):
@@ -19,21 +22,32 @@ class System(NamedTuple):
     workers: int = 1
     like: str | None = None
     seed: int = 0
+    train: Path | None = None
 
     @property
     def arguments(self) -> list[str]:
         return [f"--flagfile={_CONFIGS / self.config}", *self.flags, f"--seed={self.seed}"]
 
 
-def systems(dictionary: Path, empty: Path, trunk: str) -> dict[str, System]:
+def _given(dictionary: Path) -> tuple[str, ...]:
+    return "--mine-folds=0", f"--dictionary={dictionary}"
+
+
+def _seeded(name: str, flags: tuple[str, ...], train: Path | None = None) -> dict[str, System]:
+    first = System("quora", "quora_mined.cfg", flags, 3, train=train)
+    return {
+        f"{name}-{seed}": first._replace(workers=2, like=f"{name}-0", seed=seed) if seed else first
+        for seed in SEEDS
+    }
+
+
+def systems(dictionary: Path, empty: Path, trunk: str, workdir: Path) -> dict[str, System]:
     """`dictionary` is the paper's, and `empty` one that has nothing for any sentence."""
-    found = {}
-    for name, flags in {"mined": (), "none": ("--mine-folds=0", f"--dictionary={empty}")}.items():
-        for seed in SEEDS:
-            like = f"editor-{name}-0" if seed else None
-            found[f"editor-{name}-{seed}"] = System(
-                "quora", "quora_mined.cfg", flags, 2 if seed else 3, like, seed
-            )
+    found, editors = {}, {"mined": (), "none": _given(empty)}
+    for name, flags in editors.items():
+        found |= _seeded(f"editor-{name}", flags)
+    for name, flags in (editors | {"richer": _given(workdir / tenth.DICTIONARY)}).items():
+        found |= _seeded(f"tenth-{name}", (*flags, *_TENTH), workdir / tenth.PAIRS)
     for corpus, flags in {"quora": _QUORA, "coco": _COCO}.items():
         config = f"{corpus}_paper.cfg"
         found[f"{corpus}-paper"] = System(corpus, config, (*flags, f"--dictionary={dictionary}"), 2)
@@ -42,6 +56,12 @@ def systems(dictionary: Path, empty: Path, trunk: str) -> dict[str, System]:
     found["quora-mined"] = System("quora", "quora_paper.cfg", mined, 3)
     found["t5"] = System("quora", "quora_t5.cfg", (f"--trunk={trunk}",), 4)
     return found
+
+
+def baseline_of(run: str) -> str:
+    """The same network with no dictionary."""
+    family, *rest = run.split("-")
+    return "-".join([family, "seq2seq" if family in ("quora", "coco") else "none", *rest[1:]])
 
 
 def held_out(data: Path, corpus: str, split: str) -> Path:
