@@ -44,11 +44,8 @@ def _seeded(name: str, flags: tuple[str, ...], train: Path | None = None) -> dic
 def systems(dictionary: Path, empty: Path, trunk: str, workdir: Path) -> dict[str, System]:
     """`dictionary` is the paper's, and `empty` one that has nothing for any sentence."""
     found = _seeded("editor-mined", ()) | _seeded("editor-none", _given(empty))
-    # The tenth's clusters all fall in one fold of five, or of two.
-    own = ("--mine-folds=7",)
-    richer = _given(workdir / tenth.DICTIONARY)
-    for name, flags in {"mined": own, "none": _given(empty), "richer": richer}.items():
-        found |= _seeded(f"tenth-{name}", (*flags, *_TENTH), workdir / tenth.PAIRS)
+    for name, given in {"richer": workdir / tenth.DICTIONARY, "none": empty}.items():
+        found |= _seeded(f"tenth-{name}", (*_given(given), *_TENTH), workdir / tenth.PAIRS)
     for corpus, flags in {"quora": _QUORA, "coco": _COCO}.items():
         config = f"{corpus}_paper.cfg"
         found[f"{corpus}-paper"] = System(corpus, config, (*flags, f"--dictionary={dictionary}"), 2)
