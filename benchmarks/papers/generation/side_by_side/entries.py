@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.papers.generation.side_by_side.scores import Split, read_split
+from benchmarks.papers.generation.side_by_side.scores import Split, read_searches
 from benchmarks.papers.generation.side_by_side.systems import baseline_of
 from dge_jax.data.examples import find
 from paracore.text.tokens import words
@@ -56,7 +56,8 @@ def main() -> None:
     )
     parser.add_argument("files", type=Path, nargs="+", help="each with its baseline's file beside it")
     for file in parser.parse_args().files:
-        run, baseline = (read_split(own, "dev") for own in (file, file.with_stem(baseline_of(file.stem))))
+        files = file, file.with_stem(baseline_of(file.stem))
+        run, baseline = (Split(read_searches(own), "dev") for own in files)
         found = uses(run, baseline) | {"oracle's ibleu": oracle(run)}
         print(json.dumps({"run": file.stem} | {name: round(each, 1) for name, each in found.items()}))
 

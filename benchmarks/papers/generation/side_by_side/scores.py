@@ -96,8 +96,8 @@ class Split:
         )
 
 
-def read_split(file: Path, name: str) -> Split:
-    return Split(list(map(json.loads, read_lines(file))), name)
+def read_searches(file: Path) -> list[dict[str, Any]]:
+    return list(map(json.loads, read_lines(file))) if file.stat().st_size else []
 
 
 def chosen_marks(dev: Split, split: Split) -> list[str]:
@@ -148,9 +148,9 @@ def main() -> None:
         print(json.dumps({"run": run, "split": split, "way": way, **scores}), flush=True)
 
     for file in given.files:
-        if not file.stat().st_size:
+        if not (records := read_searches(file)):
             continue
-        dev, test = read_split(file, "dev"), read_split(file, "test")
+        dev, test = Split(records, "dev"), Split(records, "test")
         allowed = [way for way in ways(dev) if way == "medium" or way in (given.ways or [way])]
         on_dev = {way: dev.statistics(outputs_by(way, dev, dev)) for way in allowed}
         for way, found in on_dev.items():
