@@ -6,7 +6,7 @@ DGE_DATA=data python -m benchmarks.quality.retrieval DICTIONARY... [--split test
 import argparse
 import json
 
-from dge_jax.data.examples import find
+from benchmarks.entry_use import is_used
 from dge_jax.dictionary import Dictionary
 from paracore.text.tokens import words
 from recipes.files import data_folder, read_records
@@ -17,12 +17,7 @@ def usefulness(dictionary: Dictionary, retrieval: str, split: str, m: int) -> di
     for row in read_records(data_folder() / "quora" / "clean" / f"{split}.jsonl"):
         source, *references = (tuple(words(text)) for text in (row["source"], *row["references"]))
         offered = [tuple(entry.paraphrase.split()) for entry in dictionary.best(source, m, retrieval)]
-        hits.append(
-            [
-                find(source, new) is None and any(find(r, new) is not None for r in references)
-                for new in offered
-            ]
-        )
+        hits.append([is_used(new, source, references) for new in offered])
     return {
         "entries_a_sentence": sum(map(len, hits)) / len(hits),
         "useful_entries": 100 * sum(map(sum, hits)) / sum(map(len, hits)),

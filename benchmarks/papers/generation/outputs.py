@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.data import sentence_texts
+from benchmarks.entry_use import is_used
 from dge_jax.data.arrays import fitting_pairs
 from dge_jax.data.examples import PhrasePair, Words, find
 from dge_jax.data.sampling import replacements
@@ -75,13 +76,9 @@ def seen_pairs(parsed: ParsedSource) -> list[PhrasePair]:
 def entry_use(
     sources: list[ParsedSource], references: list[list[Words]], texts: list[str]
 ) -> dict[str, float]:
-    """Percentages of the entries that the network saw. One occurs if its paraphrase does and is new."""
+    """Percentages of the entries that the network saw which a reference uses, and which the output does."""
     occurrences = [
-        [
-            find(parsed.example.source, phrase_pair.new) is None
-            and any(find(w, phrase_pair.new) is not None for w in side)
-            for side in (wanted, [parsed.words_of(text)])
-        ]
+        [is_used(phrase_pair.new, parsed.example.source, side) for side in (wanted, [parsed.words_of(text)])]
         for parsed, wanted, text in zip(sources, references, texts, strict=True)
         for phrase_pair in seen_pairs(parsed)
     ]

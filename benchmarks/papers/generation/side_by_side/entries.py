@@ -8,30 +8,26 @@ to choose among a sentence's marked outputs and its unmarked one.
 
 import argparse
 import json
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.entry_use import is_used
 from benchmarks.papers.generation.side_by_side.scores import Split, read_searches
 from benchmarks.papers.generation.side_by_side.systems import baseline_of
 from dge_jax.data.examples import find
 from paracore.text.tokens import words
 
 
-def _held(new: Sequence[str], texts: Iterable[str]) -> bool:
-    return any(find(tuple(words(text)), tuple(new)) is not None for text in texts)
-
-
 def uses(run: Split, baseline: Split) -> dict[str, float]:
     """Percentages of the sentences whose best entry has a paraphrase that they lack."""
     rows = []
     for number, mark in enumerate(run.searches["mark 1"]["marks"]):
-        if mark and not _held(new := mark[0][1], [run.sources[number]]):
+        source = tuple(words(run.sources[number]))
+        if mark and find(source, new := tuple(mark[0][1])) is None:
             guided, alone = ([text for text, _ in own.listed("medium", number)] for own in (run, baseline))
-            rows.append(
-                [_held(new, texts) for texts in (run.references[number], guided[:1], alone[:1], alone)]
-            )
+            groups = run.references[number], guided[:1], alone[:1], alone
+            rows.append([is_used(new, source, (tuple(words(text)) for text in texts)) for texts in groups])
     right, guided_top, top, beam = 100 * np.array(rows).T
     return {
         "sentences": len(rows),
