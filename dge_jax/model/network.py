@@ -15,6 +15,7 @@ from dge_jax.model.dictionary_heads import DictionaryHeads, Side
 from dge_jax.model.dropout import Dropout
 from dge_jax.model.output import OutputLayer, Pointed, target_log_probs
 from dge_jax.model.pointer import Keys, Pointer, Trail
+from dge_jax.model.sampled_softmax import draw
 
 
 class Memory(NamedTuple):
@@ -96,7 +97,9 @@ class Network(nnx.Module):
         hidden = self.decode(embedded, memory, dropout)
         trail = Trail.along(previous, memory.pointer_keys) if memory.pointer_keys else None
         features, pointed, weights = self._read_out(memory, hidden, embedded, trail, dropout)
-        log_probs = target_log_probs(features, *self.output_weights(), pointed, target)
+        (table, bias), size = self.output_weights(), self.config.sampled_softmax
+        sample = draw(len(table), size, batch.step[0]) if batch.step is not None and size else None
+        log_probs = target_log_probs(features, table, bias, pointed, target, sample)
         return Forced(log_probs * (target != PAD), weights)
 
     def read(self, inputs: Inputs, dropout: Dropout) -> Memory:

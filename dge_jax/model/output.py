@@ -7,7 +7,8 @@ import jax.numpy as jnp
 from jaxtyping import Array, Float, Int
 
 from dge_jax.model.attention import MASKED
-from dge_jax.model.linear import weight_gradient
+from dge_jax.model.linear import product, weight_gradient
+from dge_jax.model.sampled_softmax import Sample
 from paracore.pretrained.precision import frozen_product, matmul
 
 
@@ -29,7 +30,9 @@ def target_log_probs(
     bias: Float[Array, " vocab"] | None,
     pointed: Pointed | None,
     target: Int[Array, "batch target"],
+    sample: Sample | None = None,
 ) -> Float[Array, "batch target"]:
+    """With a `sample`, the normalizer is an unbiased estimate from those tokens and the target."""
     if bias is not None:
         # The bias rides along as one more feature, which saves a pass over the logits.
         features, table = (
@@ -37,7 +40,12 @@ def target_log_probs(
             jnp.concatenate([table, bias[:, None].astype(table.dtype)], axis=1),
         )
     chosen = jnp.sum(features * table[target], axis=-1)
-    total = _log_normalizer(features.reshape(target.size, -1), table).reshape(target.shape)
+    if sample:
+        logits = product(features, table[sample.tokens].T) - sample.log_chances
+        others = jnp.where(sample.tokens == target[..., None], MASKED, logits)
+        total = jnp.logaddexp(chosen, jax.nn.logsumexp(others, axis=-1))
+    else:
+        total = _log_normalizer(features.reshape(target.size, -1), table).reshape(target.shape)
     if pointed:
         scores = pointed.beside(total)
         holding = jnp.where(pointed.tokens[:, None] == target[..., None], scores, MASKED)

@@ -7,8 +7,10 @@ from benchmarks.papers.generation.side_by_side import tenth
 
 SEEDS = (0, 1, 2)
 _CONFIGS = Path(__file__).resolve().parents[4] / "launch" / "configs"
+_SAMPLED = "--sampled-softmax=1024"
 _QUICKLY = ("--batch-size=256", "--learning-rate=0.002", "--warmup-steps=100", "--decay")
-_QUORA = (*_QUICKLY, "--max-length=32", "--widths=32", "--steps=2200", "--eval-every=550")
+# Four epochs. Most of the network is its output layer, whose softmax is therefore sampled.
+_QUORA = (*_QUICKLY, "--widths=32", "--max-length=32", "--steps=2128", "--eval-every=1064", _SAMPLED)
 _COCO = (*_QUICKLY, "--max-length=20", "--widths=20", "--steps=1400", "--eval-every=200", "--both-directions")
 _TENTH = ("--steps=400", "--eval-every=100")
 
