@@ -8,6 +8,7 @@
 """
 
 import argparse
+import itertools
 import json
 import math
 from collections.abc import Mapping, Sequence
@@ -21,11 +22,13 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks.papers.generation.side_by_side.systems import baseline_of, held_out
-from dge_jax.jobs.evaluate import TRIALS
+from dge_jax.jobs.evaluate import TRIALS, load_table
+from paracore.lexicon.wordnet import WordNet
 from paracore.metrics.bleu import IBLEU_ALPHA, generation_statistics, split_words
 from paracore.metrics.ngrams import bleu
 from paracore.metrics.significance import paired_test
 from paracore.metrics.statistics import Statistics
+from paracore.metrics.table import METRICS, Texts
 from paracore.readers import read_lines, read_pairs
 from recipes.files import data_folder
 
@@ -43,6 +46,11 @@ class Split:
 
     def statistics(self, outputs: Sequence[str]) -> dict[str, Statistics]:
         return generation_statistics(outputs, self.sources, self.references)
+
+    def meteor(self, outputs: Sequence[str], file: Path) -> Statistics:
+        table, _ = load_table(file, itertools.chain(outputs, *self.references))
+        texts = Texts(outputs, self.sources, self.references, wordnet=WordNet.load(), table=table)
+        return METRICS["meteor"].statistics(texts)
 
     def listed(self, search: str, number: int) -> list[tuple[str, float]]:
         return self.searches[search]["outputs"][number] or self.searches["medium"]["outputs"][number]
@@ -140,6 +148,7 @@ def main() -> None:
     parser.add_argument("files", type=Path, nargs="+")
     parser.add_argument("--test", action="store_true", help="also score test, with significance")
     parser.add_argument("--ways", nargs="+", help="only these, beside medium")
+    parser.add_argument("--meteor-table", type=Path, help="adds METEOR on test")
     given = parser.parse_args()
     tested: dict[str, dict[str, Statistics]] = {}
 
@@ -157,11 +166,15 @@ def main() -> None:
             show(file.stem, "dev", way, found)
         if given.test:
             _, best = max((found["ibleu"].score, way) for way, found in on_dev.items())
-            tested[file.stem] = test.statistics(outputs_by(best, dev, test))
+            outputs = outputs_by(best, dev, test)
+            tested[file.stem] = test.statistics(outputs)
+            if given.meteor_table:
+                tested[file.stem]["meteor"] = test.meteor(outputs, given.meteor_table)
             show(file.stem, "test", best, tested[file.stem])
     for run, found in tested.items():
         if (baseline := baseline_of(run)) != run and baseline in tested:
-            p = {name: paired_test(found[name], tested[baseline][name], TRIALS) for name in ("bleu", "ibleu")}
+            names = [name for name in ("bleu", "meteor", "ibleu") if name in found]
+            p = {name: paired_test(found[name], tested[baseline][name], TRIALS) for name in names}
             print(json.dumps({"run": run, "against": baseline, "p": p}))
 
 
