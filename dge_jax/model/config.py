@@ -18,7 +18,6 @@ class ModelConfig:
     narrow_output: bool = setting(True, "Project to the embedding's width, and reuse it as the output layer.")
     adapter_rank: int = setting(8, "Rank of the adapters on a pretrained trunk.", 0, 512)
     dropout: float = setting(0.1, "Dropout rate.", 0, 0.9)
-    sampled_softmax: int = setting(0, "Tokens that an update's softmax is estimated from; 0 for all.", 0)
     latent_size: int = setting(0, "Width of a variational network's latent vector; 0 for none.", 0)
     shared_encoder: bool = setting(
         False, "The latent's posterior reads the source with the decoder's encoder."
@@ -29,6 +28,7 @@ class ModelConfig:
     architecture: str = setting(
         "", "A trunk by name; by default lstm, or what --trunk or --latent-size implies."
     )
+    sampled_softmax: int = setting(0, "Tokens that an update's softmax is estimated from; 0 for all.", 0)
 
     def __post_init__(self) -> None:
         check_ranges(self)
