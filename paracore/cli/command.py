@@ -24,6 +24,7 @@ from types import ModuleType
 from absl import flags as absl_flags
 
 from paracore.cli.bucket_flags import use_local_copies
+from paracore.cli.interrupts import repeating_lost_interrupts
 from paracore.errors import Preempted, UserError
 from paracore.storage import buckets
 
@@ -49,8 +50,9 @@ def dispatch(program: str, jobs: Mapping[str, Job], argv: Sequence[str] | None =
     _set_up_streams()
     status = 0
     try:
-        status = _run(program, jobs, words) or 0
-        buckets.publish_all()
+        with repeating_lost_interrupts():
+            status = _run(program, jobs, words) or 0
+            buckets.publish_all()
         sys.stdout.flush()
     except BrokenPipeError:
         pass  # The reader has left, as `| head` does.

@@ -7,7 +7,7 @@ import pytest
 from paracore.cli.command import Job, dispatch
 
 JOB = '''"""usage: tool say [WORD...]"""
-import logging
+import logging, signal, time, weakref
 from pathlib import Path
 from absl import flags as absl_flags
 from paracore.cli.command import require
@@ -23,6 +23,9 @@ def run(flags, arguments):
         case ["refuse"]: raise UserError("in.txt:3: bad\\nrow")
         case ["open"]: Path("absent file").read_text()
         case ["interrupt"]: raise KeyboardInterrupt
+        case ["finalize", wait]:
+            weakref.finalize(set(), signal.raise_signal, signal.SIGINT)
+            time.sleep(int(wait))
         case ["require"]: require(flags, "keep")
         case ["log"]: logging.getLogger("paracore.job").info("working")
         case ["many"]: [print(n) for n in range(1_000_000)]
@@ -102,6 +105,14 @@ def test_a_mistake_is_one_line_and_status_2(tool, words, cause):
 
 def test_ctrl_c(tool):
     assert tool("say", "interrupt") == (130, "", "tool: interrupted\n")
+
+
+def test_ctrl_c_in_a_finalizer_still_stops_the_job(tool):
+    assert tool("say", "finalize", "20") == (130, "", "tool: interrupted\n")
+
+
+def test_ctrl_c_in_a_finalizer_is_reported_by_a_job_that_ends_at_once(tool):
+    assert tool("say", "finalize", "0")[::2] == (130, "tool: interrupted\n")
 
 
 def test_help_imports_only_the_chosen_job(tool):
