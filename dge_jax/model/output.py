@@ -33,18 +33,24 @@ def target_log_probs(
     sample: Sample | None = None,
 ) -> Float[Array, "batch target"]:
     """With a `sample`, the normalizer is an unbiased estimate from those tokens and the target."""
+    if sample:
+        # One gather, so that the table's gradient is written once.
+        tokens = jnp.concatenate([sample.tokens, target.ravel()])
+        table, bias = table[tokens], None if bias is None else bias[tokens]
     if bias is not None:
         # The bias rides along as one more feature, which saves a pass over the logits.
         features, table = (
             _with_ones(features),
             jnp.concatenate([table, bias[:, None].astype(table.dtype)], axis=1),
         )
-    chosen = jnp.sum(features * table[target], axis=-1)
     if sample:
-        logits = product(features, table[sample.tokens].T) - sample.log_chances
+        drawn, own = jnp.split(table, [len(sample.tokens)])
+        chosen = jnp.sum(features * own.reshape(features.shape), axis=-1)
+        logits = product(features, drawn.T) - sample.log_chances
         others = jnp.where(sample.tokens == target[..., None], MASKED, logits)
         total = jnp.logaddexp(chosen, jax.nn.logsumexp(others, axis=-1))
     else:
+        chosen = jnp.sum(features * table[target], axis=-1)
         total = _log_normalizer(features.reshape(target.size, -1), table).reshape(target.shape)
     if pointed:
         scores = pointed.beside(total)
