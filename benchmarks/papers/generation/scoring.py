@@ -3,6 +3,8 @@
 import hashlib
 import itertools
 import json
+from collections.abc import Collection
+from pathlib import Path
 from typing import Any
 
 from benchmarks.papers.generation.runs import Run
@@ -32,11 +34,16 @@ def scores(runs: list[Run]) -> list[Row]:
     return json.loads(stored.read_bytes())
 
 
+def meteor_texts(outputs: Collection[list[str]], pairs: list[Pair], file: Path | None = None) -> list[Texts]:
+    """Each system's outputs, with WordNet and the part of Meteor's table that any of them can use."""
+    sources, references = [pair.a for pair in pairs], [pair.references for pair in pairs]
+    wordnet, (table, _) = WordNet.load(), load_table(file, itertools.chain(*outputs, *references))
+    return [Texts(own, sources, references, wordnet=wordnet, table=table) for own in outputs]
+
+
 def statistics(outputs: dict[Key, list[str]], pairs: list[Pair]) -> dict[Key, dict[str, Statistics]]:
-    wordnet, references, found = WordNet.load(), [pair.references for pair in pairs], {}
-    table, _ = load_table(None, itertools.chain(*outputs.values(), *references))
-    for key, hypotheses in outputs.items():
-        texts = Texts(hypotheses, outputs[COPY], references, wordnet=wordnet, table=table)
+    found = {}
+    for key, texts in zip(outputs, meteor_texts(outputs.values(), pairs), strict=True):
         found[key] = texts.bleu_family
         if key == COPY or key[1] in BEAMS:
             found[key]["meteor"] = METRICS["meteor"].statistics(texts)

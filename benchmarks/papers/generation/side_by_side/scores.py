@@ -8,7 +8,6 @@
 """
 
 import argparse
-import itertools
 import json
 import math
 from collections.abc import Mapping, Sequence
@@ -21,14 +20,14 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from benchmarks.papers.generation.scoring import meteor_texts
 from benchmarks.papers.generation.side_by_side.systems import baseline_of, held_out
-from dge_jax.jobs.evaluate import TRIALS, load_table
-from paracore.lexicon.wordnet import WordNet
+from dge_jax.jobs.evaluate import TRIALS
 from paracore.metrics.bleu import IBLEU_ALPHA, generation_statistics, split_words
 from paracore.metrics.ngrams import bleu
 from paracore.metrics.significance import paired_test
 from paracore.metrics.statistics import Statistics
-from paracore.metrics.table import METRICS, Texts
+from paracore.metrics.table import METRICS
 from paracore.readers import read_lines, read_pairs
 from recipes.files import data_folder
 
@@ -39,18 +38,13 @@ class Split:
     """One run's searches of one file."""
 
     def __init__(self, records: Sequence[Mapping[str, Any]], name: str) -> None:
-        pairs = list(read_pairs(held_out(data_folder(), records[0]["corpus"], name)))
+        self.pairs = pairs = list(read_pairs(held_out(data_folder(), records[0]["corpus"], name)))
         self.sources, self.references = [pair.a for pair in pairs], [pair.references for pair in pairs]
         self.searches = {record["search"]: record for record in records if record["split"] == name}
         self.marked = [search for search in self.searches if search not in _TAGS]
 
     def statistics(self, outputs: Sequence[str]) -> dict[str, Statistics]:
         return generation_statistics(outputs, self.sources, self.references)
-
-    def meteor(self, outputs: Sequence[str], file: Path) -> Statistics:
-        table, _ = load_table(file, itertools.chain(outputs, *self.references))
-        texts = Texts(outputs, self.sources, self.references, wordnet=WordNet.load(), table=table)
-        return METRICS["meteor"].statistics(texts)
 
     def listed(self, search: str, number: int) -> list[tuple[str, float]]:
         return self.searches[search]["outputs"][number] or self.searches["medium"]["outputs"][number]
@@ -169,7 +163,8 @@ def main() -> None:
             outputs = outputs_by(best, dev, test)
             tested[file.stem] = test.statistics(outputs)
             if given.meteor_table:
-                tested[file.stem]["meteor"] = test.meteor(outputs, given.meteor_table)
+                (texts,) = meteor_texts([outputs], test.pairs, given.meteor_table)
+                tested[file.stem]["meteor"] = METRICS["meteor"].statistics(texts)
             show(file.stem, "test", best, tested[file.stem])
     for run, found in tested.items():
         if (baseline := baseline_of(run)) != run and baseline in tested:
