@@ -97,7 +97,7 @@ def run(name: str, system: System, given: argparse.Namespace, extra: list[str], 
         trainer.wait()
         note("training was cut short")
     with (given.output / f"{name}.jsonl").open("w", encoding="utf-8") as stream:
-        for record in searches.records(load_generator(workdir).params):
+        for record in searches.records(load_generator(workdir).params, given.samples):
             print(json.dumps({"corpus": system.corpus, **record}), file=stream, flush=True)
             note(f"searched {record['split']}, {record['search']}")
 
@@ -115,6 +115,7 @@ def main() -> None:
     parser.add_argument("--train-seconds", type=float, default=86_400, help="then decode the best so far")
     parser.add_argument("--seconds", type=float, default=172_800, help="then stop everything")
     parser.add_argument("--rows", type=int, default=256, help="sentences searched together")
+    parser.add_argument("--samples", type=int, default=0, help="also draw so many outputs for each tag")
     given, extra = parser.parse_known_args()
     for folder in (given.workdir, given.output):
         folder.mkdir(parents=True, exist_ok=True)

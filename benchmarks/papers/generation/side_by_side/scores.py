@@ -4,10 +4,12 @@
 
 `medium`, `light` and `heavy` are the top of that tag's beam, and `changed` the first in it that is no copy.
 `mark` writes the best entry, and `chosen mark` the one of the best few that a small scorer prefers.
-`consensus` is minimum Bayes risk decoding for iBLEU, among all of a sentence's outputs.
+`consensus` is minimum Bayes risk decoding for iBLEU, among all of a sentence's beams. `reranked` chooses
+among its beams and `--samples`, with weights learnt on dev.
 """
 
 import argparse
+import functools
 import json
 import math
 from collections.abc import Mapping, Sequence
@@ -21,6 +23,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks.papers.generation.scoring import meteor_texts
+from benchmarks.papers.generation.side_by_side.reranking import Candidates, Reranker, candidates
 from benchmarks.papers.generation.side_by_side.systems import baseline_of, held_out
 from dge_jax.jobs.evaluate import TRIALS
 from paracore.metrics.bleu import IBLEU_ALPHA, generation_statistics, split_words
@@ -41,7 +44,8 @@ class Split:
         self.pairs = pairs = list(read_pairs(held_out(data_folder(), records[0]["corpus"], name)))
         self.sources, self.references = [pair.a for pair in pairs], [pair.references for pair in pairs]
         self.searches = {record["search"]: record for record in records if record["split"] == name}
-        self.marked = [search for search in self.searches if search not in _TAGS]
+        self.marked = [search for search in self.searches if search.startswith("mark")]
+        self.beams = [search for search in self.searches if not search.endswith("samples")]
 
     def statistics(self, outputs: Sequence[str]) -> dict[str, Statistics]:
         return generation_statistics(outputs, self.sources, self.references)
@@ -59,7 +63,7 @@ class Split:
 
     def consensus(self, number: int) -> str:
         """Each tag's best few stand in for the references."""
-        lists = {search: self.listed(search, number)[:_RUNNERS_UP] for search in self.searches}
+        lists = {search: self.listed(search, number)[:_RUNNERS_UP] for search in self.beams}
         voters = split_words([text for tag in _TAGS for text, _ in lists.get(tag, [])])
         texts = list(dict.fromkeys(text for found in lists.values() for text, _ in found)) or [
             self.sources[number]
@@ -71,6 +75,17 @@ class Split:
             for words in candidates
         ]
         return texts[int(np.argmax(gains))]
+
+    @functools.cached_property
+    def candidates(self) -> list[Candidates]:
+        return [
+            candidates(source, {search: self.listed(search, number) for search in sorted(self.searches)})
+            for number, source in enumerate(self.sources)
+        ]
+
+    @functools.cached_property
+    def reranker(self) -> Reranker:
+        return Reranker(self.candidates, self.sources, self.references)
 
     def mark_features(self) -> np.ndarray:
         """[sentences, choices, features] of the unmarked output and then of each marked one."""
@@ -124,12 +139,19 @@ def chosen_marks(dev: Split, split: Split) -> list[str]:
 
 def ways(dev: Split) -> list[str]:
     tags = [tag for tag in _TAGS if tag in dev.searches]
-    return [*tags, *["changed", "consensus"] * (len(tags) > 1), *["mark", "chosen mark"] * bool(dev.marked)]
+    return [
+        *tags,
+        *["changed", "consensus"] * (len(tags) > 1),
+        *["mark", "chosen mark"] * bool(dev.marked),
+        *["reranked"] * (len(dev.beams) < len(dev.searches)),
+    ]
 
 
 def outputs_by(way: str, dev: Split, split: Split) -> list[str]:
     if way == "consensus":
         return list(map(split.consensus, range(len(split.sources))))
+    if way == "reranked":
+        return dev.reranker.out_of_fold() if split is dev else dev.reranker.choose(split.candidates)
     if way == "chosen mark":
         return chosen_marks(dev, split)
     return split.tops({"changed": "medium", "mark": "mark 1"}.get(way, way), changed=way == "changed")

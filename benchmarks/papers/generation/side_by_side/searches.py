@@ -1,5 +1,6 @@
 """A network's n-best lists, by tag and by marked entry, so that choosing among them needs no weights."""
 
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -8,12 +9,14 @@ import numpy as np
 from benchmarks.papers.generation.outputs import parse_all
 from dge_jax.data.arrays import length_of
 from dge_jax.data.examples import Example, PhrasePair, Tag, lower, placed
-from dge_jax.decoding.searcher import Searcher, SearchOptions
+from dge_jax.decoding.searcher import Output, Searcher, SearchOptions
 from dge_jax.model.generator import Generator
 from dge_jax.pipeline.source import ParsedSource
 from paracore.pure import Params
 
 _USUAL_WIDTH = 32
+# Samples stand in for the references, so they must be about as varied.
+_MIN_P = 0.02
 
 
 def best_marks(parsed: ParsedSource) -> list[tuple[PhrasePair, float | None]]:
@@ -57,31 +60,38 @@ class Searches:
         self._searcher.use({name: np.zeros(leaf.shape, leaf.dtype) for name, leaf in shapes.items()})
         self._searcher.search(self._extremes, self._n_best)
 
-    def records(self, params: Params) -> Iterator[dict[str, Any]]:
+    def records(self, params: Params, samples: int = 0) -> Iterator[dict[str, Any]]:
         """One for each search of each split, the most needed first. An output is its text and its score."""
         self._searcher.use(params)
-        for tag in (Tag.MEDIUM, Tag.LIGHT, Tag.HEAVY) if self._marked else (Tag.MEDIUM,):
-            for split, sources in self._sources.items():
-                asked = {number: parsed.marking((), tag) for number, parsed in enumerate(sources)}
-                yield {"split": split, "search": tag.name.lower(), **self._found(split, asked, self._n_best)}
-        for rank in range(self._marked):
-            for split, sources in self._sources.items():
-                marks = [own[rank] if rank < len(own) else None for own in self._marks[split]]
-                asked = {
-                    number: sources[number].marking([mark[0]]) for number, mark in enumerate(marks) if mark
-                }
-                if asked:
-                    yield {
-                        "split": split,
-                        "search": f"mark {rank + 1}",
-                        "marks": marks,
-                        **self._found(split, asked, 2),
-                    }
+        tags = (Tag.MEDIUM, Tag.LIGHT, Tag.HEAVY) if self._marked else (Tag.MEDIUM,)
+        for tag, split in itertools.product(tags, self._sources):
+            yield self._tagged(split, tag)
+        for rank, split in itertools.product(range(self._marked), self._sources):
+            if any(rank < len(own) for own in self._marks[split]):
+                yield self._with_mark(split, rank)
+        for tag, split in itertools.product(tags if samples else (), self._sources):
+            yield self._sampled(split, tag, samples)
 
-    def _found(self, split: str, asked: Mapping[int, Example], kept: int) -> dict[str, Any]:
-        found = dict(zip(asked, self._searcher.search(list(asked.values()), self._n_best), strict=True))
+    def _tagged(self, split: str, tag: Tag) -> dict[str, Any]:
+        found = self._searcher.search([own.marking((), tag) for own in self._sources[split]], self._n_best)
+        return self._record(split, tag.name.lower(), dict(enumerate(found)))
+
+    def _with_mark(self, split: str, rank: int) -> dict[str, Any]:
+        marks = [own[rank] if rank < len(own) else None for own in self._marks[split]]
+        asked = {n: self._sources[split][n].marking([mark[0]]) for n, mark in enumerate(marks) if mark}
+        found = (own[:2] for own in self._searcher.search(list(asked.values()), self._n_best))
+        return self._record(split, f"mark {rank + 1}", dict(zip(asked, found, strict=True))) | {
+            "marks": marks
+        }
+
+    def _sampled(self, split: str, tag: Tag, count: int) -> dict[str, Any]:
+        examples = [own.marking((), tag) for own in self._sources[split]]
+        found = self._searcher.search(examples, count, beam=count, seed=0, min_p=_MIN_P)
+        return self._record(split, f"{tag.name.lower()} samples", dict(enumerate(found)))
+
+    def _record(self, split: str, search: str, found: Mapping[int, list[Output]]) -> dict[str, Any]:
         outputs = [
-            [(parsed.text_of(words), round(score, 4)) for words, score in found.get(number, [])[:kept]]
+            [(parsed.text_of(words), round(score, 4)) for words, score in found.get(number, [])]
             for number, parsed in enumerate(self._sources[split])
         ]
-        return {"outputs": outputs}
+        return {"split": split, "search": search, "outputs": outputs}
