@@ -1,11 +1,13 @@
 """The Quora recipe's choice among a network's outputs."""
 
+import json
 import random
 
 import numpy as np
 import sacrebleu
 
 from benchmarks.papers.generation.side_by_side.reranking import Reranker, candidates, expected_matches
+from benchmarks.papers.generation.side_by_side.scores import read_searches
 
 
 def sentence(rng, words="abcdefghijklmnopqrstuvwxyz"):
@@ -49,3 +51,9 @@ def test_the_reranker_learns_which_search_to_trust():
 def test_a_sentence_with_no_output_is_copied():
     nothing = candidates("a b c", {"loud": [], "sound": []})
     assert Reranker(*corpus(0, 10)).choose([nothing]) == ["a b c"]
+
+
+def test_the_samples_of_a_whole_split_are_read_back(tmp_path):
+    record = {"split": "dev", "outputs": [[["How can I learn to cook at home?", -0.5]] * 16] * 2500}
+    (tmp_path / "run.jsonl").write_text(json.dumps(record) + "\n")
+    assert read_searches(tmp_path / "run.jsonl") == [record]

@@ -31,7 +31,7 @@ from paracore.metrics.ngrams import bleu
 from paracore.metrics.significance import paired_test
 from paracore.metrics.statistics import Statistics
 from paracore.metrics.table import METRICS
-from paracore.readers import read_lines, read_pairs
+from paracore.readers import read_pairs
 from recipes.files import data_folder
 
 _TAGS, _RUNNERS_UP = ("medium", "light", "heavy"), 3
@@ -114,7 +114,9 @@ class Split:
 
 
 def read_searches(file: Path) -> list[dict[str, Any]]:
-    return list(map(json.loads, read_lines(file))) if file.stat().st_size else []
+    """A search is one line, often longer than `read_lines` takes."""
+    with file.open(encoding="utf-8") as stream:
+        return list(map(json.loads, stream))
 
 
 def chosen_marks(dev: Split, split: Split) -> list[str]:
