@@ -6,8 +6,9 @@ import random
 import numpy as np
 import sacrebleu
 
+from benchmarks.papers.generation.side_by_side import scores
 from benchmarks.papers.generation.side_by_side.reranking import Reranker, candidates, expected_matches
-from benchmarks.papers.generation.side_by_side.scores import read_searches
+from benchmarks.papers.generation.side_by_side.scores import Split, pooled, read_searches
 
 
 def sentence(rng, words="abcdefghijklmnopqrstuvwxyz"):
@@ -57,3 +58,18 @@ def test_the_samples_of_a_whole_split_are_read_back(tmp_path):
     record = {"split": "dev", "outputs": [[["How can I learn to cook at home?", -0.5]] * 16] * 2500}
     (tmp_path / "run.jsonl").write_text(json.dumps(record) + "\n")
     assert read_searches(tmp_path / "run.jsonl") == [record]
+
+
+def test_a_pooled_network_adds_its_beams_and_replaces_none(tmp_path, monkeypatch):
+    def run(**texts):
+        return [
+            {"corpus": "quora", "split": "dev", "search": search, "outputs": [[(text, -1.0)]]}
+            for search, text in texts.items()
+        ]
+
+    (tmp_path / "dev.jsonl").write_text(json.dumps({"source": "a b", "references": ["b a"]}) + "\n")
+    monkeypatch.setenv("DGE_DATA", str(tmp_path))
+    monkeypatch.setattr(scores, "held_out", lambda *_: tmp_path / "dev.jsonl")
+    split = Split(run(medium="first") + pooled(run(medium="second", samples="drawn")), "dev")
+    assert split.tops("medium") == ["first"]
+    assert split.candidates[0].texts == ["first", "second"]

@@ -5,7 +5,7 @@
 `medium`, `light` and `heavy` are the top of that tag's beam, and `changed` the first in it that is no copy.
 `mark` writes the best entry, and `chosen mark` the one of the best few that a small scorer prefers.
 `consensus` is minimum Bayes risk decoding for iBLEU, among all of a sentence's beams. `reranked` chooses
-among its beams and `--samples`, with weights learnt on dev.
+among its beams and `--samples`, with weights learnt on dev. `--pool` adds a second network's beams.
 """
 
 import argparse
@@ -119,6 +119,11 @@ def read_searches(file: Path) -> list[dict[str, Any]]:
         return list(map(json.loads, stream))
 
 
+def pooled(records: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    """A second network's beams by tag, renamed so that they stand beside the first's."""
+    return [{**own, "search": f"pooled {own['search']}"} for own in records if own["search"] in _TAGS]
+
+
 def chosen_marks(dev: Split, split: Split) -> list[str]:
     """The scorer learns on dev, so dev's own choices are made out of fold."""
     features, gains = dev.mark_features(), dev.mark_gains()
@@ -166,6 +171,7 @@ def main() -> None:
     parser.add_argument("files", type=Path, nargs="+")
     parser.add_argument("--test", action="store_true", help="also score test, with significance")
     parser.add_argument("--ways", nargs="+", help="only these, beside medium")
+    parser.add_argument("--pool", type=Path, help="another run's searches of the same corpus")
     parser.add_argument("--meteor-table", type=Path, help="adds METEOR on test")
     given = parser.parse_args()
     tested: dict[str, dict[str, Statistics]] = {}
@@ -177,6 +183,8 @@ def main() -> None:
     for file in given.files:
         if not (records := read_searches(file)):
             continue
+        if given.pool:
+            records += pooled(read_searches(given.pool))
         dev, test = Split(records, "dev"), Split(records, "test")
         allowed = [way for way in ways(dev) if way == "medium" or way in (given.ways or [way])]
         on_dev = {way: dev.statistics(outputs_by(way, dev, dev)) for way in allowed}
