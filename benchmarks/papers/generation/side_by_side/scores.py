@@ -180,11 +180,11 @@ def main() -> None:
         scores = {name: round(each.score, 2) for name, each in found.items()}
         print(json.dumps({"run": run, "split": split, "way": way, **scores}), flush=True)
 
+    pool = pooled(read_searches(given.pool)) if given.pool else []
     for file in given.files:
         if not (records := read_searches(file)):
             continue
-        if given.pool:
-            records += pooled(read_searches(given.pool))
+        records += pool
         dev, test = Split(records, "dev"), Split(records, "test")
         allowed = [way for way in ways(dev) if way == "medium" or way in (given.ways or [way])]
         on_dev = {way: dev.statistics(outputs_by(way, dev, dev)) for way in allowed}
